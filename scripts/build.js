@@ -1,0 +1,30 @@
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'rolldown';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const dist = process.argv[2] ?? join(root, 'dist');
+const entries = readdirSync(join(root, 'src/bin')).map((file) => [basename(file, '.ts'), join(root, 'src/bin', file)]);
+
+rmSync(dist, { recursive: true, force: true });
+const { output } = await build({
+  cwd: root,
+  input: Object.fromEntries(entries),
+  platform: 'node',
+  // CommonJS, because Node's ES module loader would add a third to the start of every keeper.
+  output: { dir: dist, format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' },
+});
+chmodSync(join(dist, 'nightlane.cjs'), 0o755);
+writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), bundledPackages(output).map(licenseOf).join('\n\n'));
+
+function bundledPackages(chunks) {
+  const modules = chunks.flatMap((chunk) => chunk.moduleIds ?? []);
+  const folders = modules.flatMap((id) => /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(id)?.[0] ?? []);
+  return [...new Set(folders)].sort();
+}
+
+function licenseOf(folder) {
+  const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+  return `${basename(folder)}\n\n${readFileSync(join(folder, file), 'utf8')}`;
+}

@@ -1,0 +1,15 @@
+import { closeSync, readFileSync } from 'node:fs';
+import { keep } from '../job/keeper.ts';
+import type { Assignment } from '../job/launch.ts';
+import type { ObserverFactory } from '../job/observer.ts';
+import { foreground } from '../os/index.ts';
+
+const [channel, id] = process.argv.slice(2);
+process.title = `nightlane keeper ${id}`;
+
+const { spec, tag }: Assignment = JSON.parse(readFileSync(Number(channel), 'utf8'));
+closeSync(Number(channel));
+
+const observe: ObserverFactory = async () => undefined;
+
+keep(spec, tag, observe).then(() => foreground.exit(0));

@@ -1,0 +1,44 @@
+import { accessSync, constants as fs, writeFileSync } from 'node:fs';
+import { constants } from 'node:os';
+import { dirname, resolve } from 'node:path';
+import { dieOfInterrupt, runAttached } from '../../job/attached.ts';
+import { describeEnding } from '../../job/describe.ts';
+import { DEFAULT_GRACE_MS, type EndedJob, type Limits } from '../../job/record.ts';
+import { foreground } from '../../os/index.ts';
+import { messageOf, NightlaneError } from '../../store/errors.ts';
+import { FORMAT } from '../../store/files.ts';
+import { warn } from '../print.ts';
+import { renderAftermath } from '../render/processes.ts';
+
+export async function exec(command: string[], options: Partial<Limits> & { report?: string }): Promise<void> {
+  const report = options.report === undefined ? undefined : writablePath(options.report);
+  // As in GNU timeout, a limit of zero is no limit.
+  const { deadline, silence, grace = DEFAULT_GRACE_MS } = options;
+  const job = await runAttached(command, { deadline: deadline || undefined, silence: silence || undefined, grace });
+
+  if (report) writeFileSync(report, `${JSON.stringify({ format: FORMAT, ...job }, null, 2)}\n`);
+  if (['spawn', 'deadline', 'silence', 'lost'].includes(job.outcome)) warn(`the command ${describeEnding(job)}`);
+  for (const line of renderAftermath(job)) warn(line);
+  if (job.outcome === 'crashed' && job.signal === constants.signals.SIGINT) dieOfInterrupt();
+  foreground.exit(exitCodeOf(job));
+}
+
+function exitCodeOf({ outcome, error, exitCode, signal }: EndedJob): number {
+  if (outcome === 'deadline' || outcome === 'silence') return 124;
+  if (outcome === 'lost') return 125;
+  if (outcome === 'spawn') return error?.code === 'ENOENT' ? 127 : 126;
+  return exitCode ?? 128 + (signal ?? constants.signals.SIGTERM);
+}
+
+function writablePath(path: string): string {
+  try {
+    accessSync(dirname(resolve(path)), fs.W_OK);
+    return resolve(path);
+  } catch (error) {
+    throw new NightlaneError(
+      'usage',
+      `Cannot write ${path}: ${messageOf(error)}`,
+      'Give --report a path in a folder that exists.',
+    );
+  }
+}

@@ -1,0 +1,27 @@
+import { formatDuration } from '../../config/duration.ts';
+import { type LiveJob, listLiveJobs } from '../../job/list.ts';
+import { quoteCommand } from '../../os/programs.ts';
+import { stateHome } from '../../store/home.ts';
+import { type JsonOption, report } from '../print.ts';
+import { renderProcess } from '../render/processes.ts';
+import { oneLine, paint } from '../render/text.ts';
+
+export function ps(options: JsonOption): void {
+  report(
+    { jobs: listLiveJobs(stateHome()) },
+    options,
+    ({ jobs }) => jobs.map(renderJob).join('\n\n') || 'No live jobs.',
+  );
+}
+
+function renderJob(job: LiveJob): string {
+  const age = formatDuration(Date.now() - Date.parse(job.startedAt));
+  const state =
+    job.state === 'lost' ? paint('red', 'lost: the next run, exec, wait, stop or resume stops it') : job.state;
+  return [
+    `${paint('bold', job.id)}  ${state}  ${age}  in ${oneLine(job.cwd, 200)}`,
+    `  $ ${oneLine(quoteCommand(job.command))}`,
+    ...job.processes.map((each) => `  ${renderProcess(each)}`),
+    ...(job.guarantee.caveat ? [`  ${job.guarantee.caveat}`] : []),
+  ].join('\n');
+}

@@ -1,0 +1,18 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { DURATION_FORMS, parseDuration } from '../../config/duration.ts';
+
+export function define(parent: Command, usage: string, summary: string, examples: string[]): Command {
+  const lines = examples.map((example) => `  nightlane ${example}`).join('\n');
+  return parent.command(usage).description(summary).addHelpText('after', `\nExample:\n${lines}`);
+}
+
+/** A command that reports, and so takes `--json`. */
+export function defineReport(...definition: Parameters<typeof define>): Command {
+  return define(...definition).option('--json', 'print one JSON value and nothing else');
+}
+
+export function duration(text: string): number {
+  const ms = parseDuration(text);
+  if (ms === undefined) throw new InvalidArgumentError(`Expected ${DURATION_FORMS}.`);
+  return ms;
+}

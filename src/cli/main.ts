@@ -1,0 +1,34 @@
+import { CommanderError } from 'commander';
+import { errnoOf } from '../os/errno.ts';
+import { messageOf, NightlaneError } from '../store/errors.ts';
+import { printError } from './print.ts';
+import { buildProgram } from './program.ts';
+
+/** As in GNU timeout, so that it cannot be taken for an exit code of the command. */
+const EXEC_FAILED = 125;
+
+export async function main(args: string[]): Promise<void> {
+  const [command] = args;
+  try {
+    await buildProgram().parseAsync(args, { from: 'user' });
+  } catch (thrown) {
+    if (thrown instanceof CommanderError && thrown.exitCode === 0) return;
+    const error = explain(thrown, command);
+    const ownArgs = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+    printError(error, ownArgs.includes('--json'));
+    process.exitCode = command === 'exec' ? EXEC_FAILED : error.isUsage ? 2 : 1;
+  }
+}
+
+function explain(error: unknown, command = ''): NightlaneError {
+  if (error instanceof NightlaneError) return error;
+  if (error instanceof CommanderError) {
+    const message = error.code === 'commander.help' ? 'name a command' : error.message.replace(/^error: /, '');
+    const known = /^[a-z]+$/.test(command) && error.code !== 'commander.unknownCommand';
+    return new NightlaneError('usage', message, `See: nightlane ${known ? `${command} ` : ''}--help`);
+  }
+  // A system error names its path and action. Anything else is a bug of ours, and its stack is the evidence.
+  if (errnoOf(error)) return new NightlaneError('state', messageOf(error), 'Check the permissions and the free space.');
+  const stack = error instanceof Error ? error.stack : undefined;
+  return new NightlaneError('state', stack ?? messageOf(error), 'This is a bug in nightlane. Please report it.');
+}

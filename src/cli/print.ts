@@ -1,0 +1,33 @@
+import type { NightlaneError } from '../store/errors.ts';
+import { plain } from './render/text.ts';
+
+export interface JsonOption {
+  json?: boolean;
+}
+
+let guarded = false;
+
+/** A reader that has gone, as after `| head`, ends this command quietly. */
+export function stdout(): NodeJS.WriteStream {
+  if (!guarded) process.stdout.on('error', () => process.exit());
+  guarded = true;
+  return process.stdout;
+}
+
+export function print(text: string): void {
+  stdout().write(`${text}\n`);
+}
+
+/** One value, as JSON or for people. */
+export function report<T>(value: T, { json }: JsonOption, render: (value: T) => string): void {
+  print(json ? JSON.stringify(value, null, 2) : render(value));
+}
+
+export function warn(text: string): void {
+  process.stderr.write(`nightlane: ${plain(text)}\n`);
+}
+
+export function printError({ code, message, hint, problems }: NightlaneError, json: boolean): void {
+  if (json) print(JSON.stringify({ error: { code, message, hint, problems } }, null, 2));
+  else warn(`${message}\n${hint}`);
+}

@@ -1,0 +1,16 @@
+import { Command } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { defineJobCommands } from './define/jobs.ts';
+
+/** Only the definitions load here. Each command's code loads when it runs. */
+export function buildProgram(): Command {
+  const program = new Command('nightlane')
+    .description(manifest.description)
+    .version(manifest.version)
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ outputError: () => {} })
+    .addHelpText('after', '\nExample:\n  nightlane run plan.yaml');
+  defineJobCommands(program);
+  return program;
+}

@@ -1,0 +1,51 @@
+import { stripVTControlCharacters } from 'node:util';
+
+const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
+/** Control characters other than tab and newline, and the marks that reorder text. */
+const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
+
+export type Style = keyof typeof STYLES;
+
+/** Text from an agent or a command must not be able to drive the terminal. */
+export function plain(text: string): string {
+  return stripVTControlCharacters(text)
+    .replace(/\r+\n?/g, '\n')
+    .replace(UNPRINTABLE, '');
+}
+
+export function oneLine(text: string, width = 100): string {
+  const characters = [
+    ...plain(text.slice(0, width * 20))
+      .replace(/\s+/g, ' ')
+      .trim(),
+  ];
+  return characters.length > width ? `${characters.slice(0, width - 1).join('')}…` : characters.join('');
+}
+
+export function paint(style: Style, text: string): string {
+  const colours = process.stdout.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
+  return colours && text ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text;
+}
+
+export function indent(text: string, prefix = '  '): string {
+  return text.replace(/^(?=.)/gm, prefix);
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** Aligns rows of cells. The first row is the header, and a column with nothing under it is left out. */
+export function table(header: string[], rows: string[][]): string[] {
+  const widthOf = (cell = '') => (cell.includes('\x1b') ? stripVTControlCharacters(cell) : cell).length;
+  const columns = header.flatMap((title, index) => {
+    const width = rows.reduce((widest, row) => Math.max(widest, widthOf(row[index])), 0);
+    return width === 0 ? [] : { index, width: Math.max(width, title.length) };
+  });
+  const line = (row: string[]) =>
+    columns
+      .map(({ index, width }) => (row[index] ?? '') + ' '.repeat(width - widthOf(row[index])))
+      .join('  ')
+      .trimEnd();
+  return [paint('dim', line(header)), ...rows.map(line)];
+}

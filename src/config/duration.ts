@@ -1,0 +1,29 @@
+const UNIT_MS = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
+const PART = /(\d+(?:\.\d+)?)\s*(ms|[dhms])\s*/g;
+
+export const DURATION_FORMS = 'a duration such as 500ms, 90s, 15m or 1h30m';
+
+/** Milliseconds, or undefined if the text is no duration. A bare number counts seconds. */
+export function parseDuration(value: string | number): number | undefined {
+  const text = String(value).trim();
+  if (/^\d*\.?\d+$/.test(text)) return Math.round(Number(text) * 1000);
+  if (text === '' || text.replace(PART, '') !== '') return undefined;
+  const parts = [...text.matchAll(PART)].map(
+    ([, count, unit]) => Number(count) * UNIT_MS[unit as keyof typeof UNIT_MS],
+  );
+  return Math.round(parts.reduce((sum, part) => sum + part));
+}
+
+/** The two largest units, as in `1h30m`. */
+export function formatDuration(ms: number): string {
+  if (ms < 1000) return `${Math.round(ms)}ms`;
+  if (ms < 10_000) return `${Number((ms / 1000).toFixed(1))}s`;
+  let rest = Math.round(ms / 1000) * 1000;
+  const parts = Object.entries(UNIT_MS).map(([unit, size]) => {
+    const count = Math.floor(rest / size);
+    rest -= count * size;
+    return count ? count + unit : '';
+  });
+  const first = parts.findIndex(Boolean);
+  return parts.slice(first, first + 2).join('');
+}

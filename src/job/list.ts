@@ -1,0 +1,45 @@
+import { processes } from '../os/index.ts';
+import type { ProcessDetails } from '../os/types.ts';
+import { hasKeeper, type RunningJob } from './record.ts';
+import { remainsOf } from './recover.ts';
+import { listOpenJobs } from './registry.ts';
+
+export interface LiveJob extends Pick<RunningJob, 'id' | 'command' | 'cwd' | 'startedAt' | 'guarantee'> {
+  /** A lost job has no keeper. The next command that changes state stops its processes. */
+  state: 'running' | 'lost';
+  project?: string;
+  wave?: string;
+  lane?: string;
+  keeper: number;
+  processes: ProcessDetails[];
+}
+
+/** Reads, and changes nothing. */
+export function listLiveJobs(home: string): LiveJob[] {
+  return listOpenJobs(home).map(({ dir, record }) => {
+    const { id, command, cwd, startedAt, guarantee, owner, keeper } = record;
+    const kept = hasKeeper(dir);
+    const members = kept ? processes.descendants(keeper) : remainsOf(home, record).census().members;
+    const state = kept ? 'running' : 'lost';
+    return {
+      id,
+      state,
+      ...owner,
+      command,
+      cwd,
+      startedAt,
+      guarantee,
+      keeper: keeper.pid,
+      processes: members.map(processes.describe),
+    };
+  });
+}
+
+/** The lane that this very process runs in, told by its tag, which clearing the environment does not remove. */
+export function enclosingLane(home: string): RunningJob['owner'] {
+  const open = processes.ownTag() ? listOpenJobs(home).map(({ record }) => record) : [];
+  const tagged = (tag: string | null) => open.find((job) => tag !== null && job.tag === tag);
+  let job = tagged(processes.ownTag());
+  while (job && !job.owner) job = tagged(job.parentTag);
+  return job?.owner;
+}

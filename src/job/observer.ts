@@ -1,0 +1,16 @@
+import type { Stream } from './output.ts';
+import type { JobSpec } from './record.ts';
+
+/** Runs inside the keeper and sees all output before the cap, so it works on when every other process is dead. */
+export interface Observer {
+  /** The chunk is lent for the length of the call. */
+  output(stream: Stream, chunk: Buffer): void;
+  /** Called after the last output, before the outcome is recorded. */
+  end(): void;
+}
+
+export interface JobControl {
+  stop(): void;
+}
+
+export type ObserverFactory = (spec: JobSpec, control: JobControl) => Promise<Observer | undefined>;

@@ -1,0 +1,88 @@
+import { join } from 'node:path';
+import { isLocked } from '../os/lock.ts';
+import type { Environment, Exit, Guarantee, ProcessDetails, ProcessId } from '../os/types.ts';
+import { readRecord, writeRecord } from '../store/files.ts';
+
+export const DEFAULT_GRACE_MS = 5000;
+
+/** In milliseconds. */
+export interface Limits {
+  deadline?: number;
+  silence?: number;
+  grace: number;
+}
+
+/** What a keeper is told. It travels through a pipe, because the environment holds secrets. */
+export interface JobSpec {
+  id: string;
+  /** The job's own folder. Whoever locks it first, while it has no record, runs the job. */
+  dir: string;
+  home: string;
+  command: string[];
+  cwd: string;
+  env: Environment;
+  limits: Limits;
+  input?: string;
+  owner?: { project: string; wave: string; lane: string };
+  /** Set by `exec`: the job shares its client's terminal and descriptors, and ends with it. */
+  attached?: { client: number; descriptors: number[] };
+  /** Settings for the keeper's observer, which this layer does not look into. */
+  observer?: unknown;
+}
+
+export interface Leftover extends ProcessDetails {
+  how: 'closed' | 'forced' | 'failed';
+}
+
+export type Outcome = 'exit' | 'crashed' | 'spawn' | 'deadline' | 'silence' | 'stopped' | 'lost';
+
+interface Started extends Pick<JobSpec, 'id' | 'command' | 'cwd' | 'limits' | 'owner'> {
+  guarantee: Guarantee;
+  tag: string | null;
+  /** The tag of the job that this one was started in. */
+  parentTag: string | null;
+  keeper: ProcessId;
+  main?: ProcessId;
+  startedAt: string;
+}
+
+export interface RunningJob extends Started {
+  state: 'running';
+}
+
+export interface Ending extends Exit {
+  outcome: Outcome;
+  /** Why the command could not start. */
+  error?: { code: string; message: string };
+  leftovers: Leftover[];
+  /** New in the job's folder, but not provably the job's, and so left alone. */
+  strangers: ProcessDetails[];
+}
+
+export interface EndedJob extends Started, Ending {
+  state: 'ended';
+  endedAt: string;
+}
+
+export type JobRecord = RunningJob | EndedJob;
+
+export const RECORD_FILE = 'job.json';
+export const keeperLock = (dir: string) => join(dir, 'keeper.lock');
+export const stopFile = (dir: string) => join(dir, 'stop');
+
+export function readJob(dir: string): JobRecord | undefined {
+  return readRecord(join(dir, RECORD_FILE));
+}
+
+export function writeJob(dir: string, record: JobRecord): void {
+  writeRecord(join(dir, RECORD_FILE), record);
+}
+
+export function hasKeeper(dir: string): boolean {
+  return isLocked(keeperLock(dir));
+}
+
+/** An ending in which no exit status was seen. */
+export function bareEnding(outcome: Outcome): Ending {
+  return { outcome, exitCode: null, signal: null, leftovers: [], strangers: [] };
+}

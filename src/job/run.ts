@@ -1,0 +1,65 @@
+import { writeFileSync } from 'node:fs';
+import { processes } from '../os/index.ts';
+import { Changes } from '../store/changes.ts';
+import { NightlaneError } from '../store/errors.ts';
+import { makeFolder } from '../store/home.ts';
+import { launchKeeper } from './launch.ts';
+import { type EndedJob, hasKeeper, type JobSpec, RECORD_FILE, readJob, stopFile } from './record.ts';
+import { recoverJob } from './recover.ts';
+
+const MAX_LAUNCHES = 3;
+
+/**
+ * Runs a job under a detached keeper, at most once: a job that was already started is joined, and one that
+ * has ended gives its record.
+ */
+export async function runJob(spec: JobSpec, signal?: AbortSignal): Promise<EndedJob> {
+  const { dir, home } = spec;
+  const changes = new Changes(makeFolder(dir), (file) => file === RECORD_FILE);
+  const stop = () => stopJob(dir);
+  signal?.addEventListener('abort', stop);
+  if (signal?.aborted) stop();
+
+  let launches = 0;
+  let ownKeeperLives = false;
+  const onKeeperExit = () => {
+    ownKeeperLives = false;
+    changes.poke();
+  };
+  try {
+    for (; ; await changes.next()) {
+      if (ownKeeperLives) continue;
+      const kept = hasKeeper(dir);
+      const record = readJob(dir);
+      if (record?.state === 'ended') return record;
+      if (kept) continue;
+      if (record) {
+        await recoverJob(home, dir);
+        changes.poke();
+      } else {
+        if (launches++ === MAX_LAUNCHES) throw keeperFailure(spec);
+        ownKeeperLives = true;
+        launchKeeper(spec).once('exit', onKeeperExit).once('error', onKeeperExit);
+      }
+    }
+  } finally {
+    signal?.removeEventListener('abort', stop);
+    changes.close();
+  }
+}
+
+/** The file reaches a keeper that has yet to claim the job, and the signal one that has. */
+export function stopJob(dir: string): void {
+  writeFileSync(stopFile(dir), '');
+  const record = readJob(dir);
+  if (record?.state === 'running' && process.platform !== 'win32')
+    processes.signal(record.keeper, 'SIGTERM', 'SIGCONT');
+}
+
+export function keeperFailure({ dir }: JobSpec): NightlaneError {
+  return new NightlaneError(
+    'state',
+    'The keeper died before it could start the command.',
+    `Check that ${dir} can be written, and that the machine has memory and processes to spare.`,
+  );
+}

@@ -1,0 +1,36 @@
+import { write } from 'node:fs';
+import type { Sink, SpawnRequest } from '../os/types.ts';
+import type { Clocks } from './clocks.ts';
+import type { Observer } from './observer.ts';
+import { OutputWriter, type Stream } from './output.ts';
+import type { JobSpec } from './record.ts';
+
+const RETRY_MS = 10;
+
+/** Where a job's output goes: to its folder or, under `exec`, to the caller. */
+export function sinksFor(spec: JobSpec, clocks: Clocks, observer?: Observer): SpawnRequest['sinks'] {
+  const store = (stream: Stream): Sink => {
+    const writer = new OutputWriter(spec.dir, stream);
+    return (chunk) => {
+      clocks.heard();
+      writer.write(chunk);
+      observer?.output(stream, chunk);
+      return undefined;
+    };
+  };
+  if (!spec.attached) return { stdout: store('stdout'), stderr: store('stderr') };
+  // Only a silence limit needs to see the output. Otherwise the command keeps the caller's own descriptors.
+  if (spec.limits.silence === undefined) return undefined;
+  return { stdout: (chunk) => clocks.hearing(relay(1, chunk)), stderr: (chunk) => clocks.hearing(relay(2, chunk)) };
+}
+
+/** Writes off the main thread, so that a reader who stalls cannot hold up the deadline. */
+function relay(fd: number, chunk: Buffer): Promise<void> {
+  return new Promise((resolve, reject) => {
+    write(fd, chunk, (error, written) => {
+      if (error?.code === 'EAGAIN') setTimeout(() => resolve(relay(fd, chunk)), RETRY_MS);
+      else if (error) reject(error);
+      else resolve(written < chunk.length ? relay(fd, chunk.subarray(written)) : undefined);
+    });
+  });
+}

@@ -1,0 +1,60 @@
+import { processes } from '../os/index.ts';
+import type { Family, Member, ProcessId } from '../os/types.ts';
+import type { Leftover } from './record.ts';
+
+/** How long a killed process may take to go before it counts as one that could not be stopped. */
+const KILL_PATIENCE_MS = 5000;
+const MAX_RECORDED = 1000;
+
+/** Stops a whole family, politely and then by force, and says how each member other than `main` went. */
+export async function sweep(family: Family, graceMs: number, main?: ProcessId): Promise<Leftover[]> {
+  const seen = new Map<string, Leftover>();
+  const note = (member: Member, how: Leftover['how']) => {
+    const known = seen.get(keyOf(member));
+    if (known) known.how = how;
+    else if (seen.size < MAX_RECORDED || how === 'failed')
+      seen.set(keyOf(member), { ...processes.describe(member), how });
+  };
+  const ask = (members: Member[]) => {
+    // All are described before any is signalled: one's end may take another's command line and ports with it.
+    for (const member of members) note(member, 'closed');
+    for (const member of members) processes.signal(member, 'SIGTERM', 'SIGCONT');
+  };
+
+  const first = family.census();
+  if (first.empty) return [];
+  const asked = new Set(first.members.map(keyOf));
+  ask(first.members);
+
+  const closed = await untilEmpty(family, graceMs, (members) => {
+    // Of the newcomers only orphans are asked. The others may be a TERM handler's own clean-up commands.
+    const pids = new Set(members.map(({ pid }) => pid));
+    const orphans = members.filter((member) => !pids.has(member.parent) && !asked.has(keyOf(member)));
+    for (const orphan of orphans) asked.add(keyOf(orphan));
+    ask(orphans);
+  });
+  const force = (members: Member[]) => {
+    for (const member of members) note(member, 'forced');
+    for (const member of members) processes.signal(member, 'SIGKILL');
+  };
+  if (!closed && !(await untilEmpty(family, KILL_PATIENCE_MS, force))) {
+    for (const member of family.census().members) note(member, 'failed');
+  }
+  return [...seen].filter(([key, { how }]) => !main || key !== keyOf(main) || how === 'failed').map(([, each]) => each);
+}
+
+/** An adoption raises no signal, so this polls: quickly at first, since most processes go at once. */
+async function untilEmpty(family: Family, timeoutMs: number, act: (members: Member[]) => void): Promise<boolean> {
+  const end = performance.now() + timeoutMs;
+  for (let pause = 2; ; pause = Math.min(pause * 2, 40)) {
+    const { members, empty } = family.census();
+    if (empty) return true;
+    if (performance.now() >= end) return false;
+    act(members);
+    await new Promise((resolve) => setTimeout(resolve, pause));
+  }
+}
+
+function keyOf({ pid, born }: ProcessId): string {
+  return `${pid}/${born}`;
+}

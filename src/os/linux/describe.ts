@@ -1,0 +1,28 @@
+import { readdirSync, readlinkSync } from 'node:fs';
+import { attempt } from '../errno.ts';
+import type { ProcessDetails, ProcessId } from '../types.ts';
+import { readProc } from './proc.ts';
+
+const MAX_COMMAND_LENGTH = 1000;
+const TCP_LISTEN = '0A';
+
+export function describe({ pid }: ProcessId): ProcessDetails {
+  const line = readProc(pid, 'cmdline')?.replaceAll('\0', ' ').trim();
+  const command = line || readProc(pid, 'comm')?.trim() || '(already gone)';
+  return { pid, command: command.slice(0, MAX_COMMAND_LENGTH), ports: listeningPorts(pid) };
+}
+
+function listeningPorts(pid: number): number[] {
+  const descriptors = attempt(() => readdirSync(`/proc/${pid}/fd`)) ?? [];
+  const targets = descriptors.map((fd) => attempt(() => readlinkSync(`/proc/${pid}/fd/${fd}`)));
+  const sockets = new Set(targets.filter((target) => target?.startsWith('socket:')));
+  if (sockets.size === 0) return [];
+
+  const ports = new Set<number>();
+  // The process's own view, since it may live in another network namespace.
+  for (const row of ['net/tcp', 'net/tcp6'].flatMap((table) => readProc(pid, table)?.split('\n') ?? [])) {
+    const [, local = '', , state, , , , , , inode] = row.trim().split(/\s+/);
+    if (state === TCP_LISTEN && sockets.has(`socket:[${inode}]`)) ports.add(Number.parseInt(local.slice(-4), 16));
+  }
+  return [...ports].sort((a, b) => a - b);
+}

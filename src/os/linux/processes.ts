@@ -1,0 +1,43 @@
+import { readlinkSync, realpathSync } from 'node:fs';
+import { attempt } from '../errno.ts';
+import type { Processes, ProcessId } from '../types.ts';
+import { describe } from './describe.ts';
+import { descendantsOf, listPids, readStat } from './proc.ts';
+import { becomeSubreaper, endWithParent, reapedFamily } from './reaper.ts';
+import { signal } from './signal.ts';
+import { spawn } from './spawn.ts';
+import { newTag, taggedFamily, tagOf } from './tag.ts';
+
+export const linuxProcesses: Processes = {
+  guarantee: { name: 'subreaper' },
+  identify,
+  describe,
+  signal,
+  spawn,
+  newTag,
+  ownTag: () => tagOf('self'),
+  remains: ({ tags }) => taggedFamily(tags),
+  descendants: ({ pid, born }) => (identify(pid)?.born === born ? descendantsOf(pid) : []),
+  adoptOrphans() {
+    becomeSubreaper();
+    return reapedFamily;
+  },
+  endWithParent,
+  watchFolder,
+};
+
+function identify(pid: number): ProcessId | undefined {
+  const stat = readStat(pid);
+  return stat && !stat.dead ? { pid, born: stat.born } : undefined;
+}
+
+function watchFolder(folder: string): () => ProcessId[] {
+  const before = new Set(listPids());
+  const inside = `${attempt(() => realpathSync.native(folder)) ?? folder}/`;
+  const worksInside = (pid: number) => `${attempt(() => readlinkSync(`/proc/${pid}/cwd`))}/`.startsWith(inside);
+  const inAnotherJob = (pid: number) => ![null, tagOf('self')].includes(tagOf(pid));
+  return () =>
+    listPids()
+      .filter((pid) => !before.has(pid) && worksInside(pid) && !inAnotherJob(pid))
+      .flatMap((pid) => identify(pid) ?? []);
+}

@@ -1,0 +1,34 @@
+import { type ChildProcess, type SpawnOptions, spawn } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import type { Environment } from './types.ts';
+
+/** These would slow or change our own Node processes. They travel under another name, for jobs to get back. */
+const SET_ASIDE = ['NODE_OPTIONS', 'NODE_EXTRA_CA_CERTS'];
+const PREFIX = 'NIGHTLANE_CALLER_';
+
+export type Program = 'keeper' | 'conductor';
+
+/** Starts one of nightlane's own programs, in a folder that it can never keep busy. */
+export function spawnOwn(program: Program, args: string[], options: SpawnOptions): ChildProcess {
+  const env = { ...process.env };
+  for (const name of SET_ASIDE) rename(env, name, PREFIX + name);
+  return spawn(process.execPath, [programPath(program), ...args], { cwd: '/', env, windowsHide: true, ...options });
+}
+
+/** The environment of the person or program that called nightlane. */
+export function callerEnvironment(): Environment {
+  const env = { ...process.env };
+  for (const name of SET_ASIDE) rename(env, PREFIX + name, name);
+  return env;
+}
+
+export function programPath(program: Program): string {
+  // The build puts every entry point and chunk in one folder.
+  return fileURLToPath(new URL(`${program}.cjs`, import.meta.url));
+}
+
+function rename(env: Environment, from: string, to: string): void {
+  if (env[from] === undefined) return;
+  env[to] = env[from];
+  delete env[from];
+}

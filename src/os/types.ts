@@ -1,0 +1,92 @@
+/** A pid alone may be reused; with `born` it names one process for all time. */
+export interface ProcessId {
+  pid: number;
+  born: string;
+}
+
+export interface Member extends ProcessId {
+  parent: number;
+}
+
+export interface ProcessDetails {
+  pid: number;
+  command: string;
+  ports: number[];
+}
+
+/** The processes of one job. */
+export interface Family {
+  /** Members come parents first. Only `empty` proves that none is left: a list can miss a process that forks. */
+  census(): { members: Member[]; empty: boolean };
+}
+
+export interface Exit {
+  exitCode: number | null;
+  signal: number | null;
+}
+
+/** The chunk is lent. A sink that returns a promise keeps it, and pauses the pipe, until that settles. */
+export type Sink = (chunk: Buffer) => Promise<void> | undefined;
+
+export interface SpawnRequest {
+  program: string;
+  argv: string[];
+  cwd: string;
+  env: Environment;
+  tag: string | null;
+  /** Set when the command takes over the caller's terminal, stdin and these further descriptors. */
+  attached?: { descriptors: number[] };
+  input?: string;
+  /** Without sinks, stdout and stderr are inherited. */
+  sinks?: { stdout: Sink; stderr: Sink };
+}
+
+export interface Spawned {
+  main: ProcessId;
+  exited: Promise<Exit>;
+  family: Family;
+  /** Delivers the output that is still in the pipes, without waiting on a stranger who holds them open. */
+  drain(): Promise<void>;
+}
+
+export type Environment = Record<string, string | undefined>;
+
+export interface Guarantee {
+  name: 'subreaper' | 'best-effort';
+  /** What this system cannot promise. */
+  caveat?: string;
+}
+
+export interface Processes {
+  guarantee: Guarantee;
+  identify(pid: number): ProcessId | undefined;
+  describe(id: ProcessId): ProcessDetails;
+  /** Does nothing if the process is gone, or if its pid now belongs to another. */
+  signal(id: ProcessId, ...signals: NodeJS.Signals[]): void;
+  /** Starts a command whose descendants this process answers for. At most once in a process. */
+  spawn(request: SpawnRequest): Promise<Spawned>;
+  /** A mark that a job's processes inherit, where the system has a place for one. */
+  newTag(): string | null;
+  ownTag(): string | null;
+  /** What is left of a job, seen from outside its keeper. */
+  remains(job: { tags: string[]; main?: ProcessId }): Family;
+  descendants(of: ProcessId): Member[];
+  /** From now on, orphaned descendants become this process's children. The result lists them. */
+  adoptOrphans(): (() => Family) | undefined;
+  /** Has SIGTERM sent to this process when `parent` dies. */
+  endWithParent(parent: number): void;
+  /** The result lists the processes that started since and work in the folder, but belong to no other job. */
+  watchFolder(folder: string): () => ProcessId[];
+}
+
+/** What `exec` needs in order to stand between a shell and a command unnoticed. */
+export interface Foreground {
+  /** Descriptors above stderr that the caller passed in. Ask before opening anything. */
+  inheritedDescriptors(): number[];
+  /** Whether the terminal's Ctrl-C reaches this process's group by itself. */
+  ownsTerminal(): boolean;
+  /** The result takes the terminal back and restores its modes. */
+  saveTerminal(): () => void;
+  /** Exits without Node's habit of resetting the terminal. */
+  exit(code: number): never;
+}

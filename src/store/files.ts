@@ -1,0 +1,55 @@
+import { readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { errnoOf } from '../os/errno.ts';
+import { NightlaneError } from './errors.ts';
+
+/** The version of everything in the state folder. */
+export const FORMAT = 1;
+
+/** A reader sees the old content or the new, never a part. */
+export function writeAtomic(path: string, content: string, { durable = false } = {}): void {
+  const temporary = `${path}.${process.pid}.tmp`;
+  writeFileSync(temporary, content, { mode: 0o600, flush: durable });
+  renameSync(temporary, path);
+}
+
+export function writeRecord(path: string, record: object, options?: { durable: boolean }): void {
+  writeAtomic(path, `${JSON.stringify({ format: FORMAT, ...record })}\n`, options);
+}
+
+export function readRecord<T>(path: string): T | undefined {
+  const text = readIfThere(path);
+  // After a power cut, a file that was renamed into place may have lost its content.
+  if (!text) return undefined;
+  const record = parseState<T & { format: number }>(text, path);
+  if (record.format <= FORMAT) return record;
+  throw new NightlaneError(
+    'newer-format',
+    `${path} has format ${record.format}, and this nightlane reads up to ${FORMAT}.`,
+    'Upgrade nightlane, or point NIGHTLANE_HOME at another folder.',
+  );
+}
+
+export function parseState<T>(text: string, path: string): T {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new NightlaneError('state', `${path} is damaged: it is not JSON.`, 'Restore it, or move its folder away.');
+  }
+}
+
+export function readIfThere(path: string): string | undefined {
+  return ifThere(() => readFileSync(path, 'utf8'));
+}
+
+export function listFolder(path: string): string[] {
+  return ifThere(() => readdirSync(path))?.sort() ?? [];
+}
+
+export function ifThere<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (errnoOf(error) === 'ENOENT' || errnoOf(error) === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}

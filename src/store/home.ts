@@ -1,0 +1,28 @@
+import { mkdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { messageOf, NightlaneError } from './errors.ts';
+
+export function stateHome(): string {
+  return resolve(process.env.NIGHTLANE_HOME || join(platformStateFolder(), 'nightlane'));
+}
+
+/** Makes a folder of the state, and its parents, readable by this user alone. */
+export function makeFolder(path: string): string {
+  try {
+    mkdirSync(path, { recursive: true, mode: 0o700 });
+    return path;
+  } catch (error) {
+    throw new NightlaneError(
+      'state',
+      `Cannot create ${path}: ${messageOf(error)}`,
+      'Free some space, or point NIGHTLANE_HOME at a folder that you can write to.',
+    );
+  }
+}
+
+function platformStateFolder(): string {
+  if (process.platform === 'win32') return process.env.LOCALAPPDATA || join(homedir(), 'AppData', 'Local');
+  if (process.platform === 'darwin') return join(homedir(), 'Library', 'Application Support');
+  return process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state');
+}
