@@ -19,9 +19,10 @@ export async function runAttached(command: string[], limits: Limits): Promise<En
   const id = `exec-${Date.now().toString(36)}-${process.pid}`;
   const dir = join(home, 'jobs', id);
   const spec: JobSpec = { id, dir, home, command, limits, attached, cwd: process.cwd(), env: callerEnvironment() };
-  const restoreTerminal = foreground.saveTerminal();
-  const orphans = processes.adoptOrphans();
   const keeper = launchKeeper(spec);
+  // These run while the keeper boots, and still before the command: its assignment ends only on the next tick.
+  const restoreTerminal = foreground.saveTerminal();
+  const orphans = processes.adoptOrphansOf(keeper.pid);
 
   for (const name of ['SIGTERM', 'SIGHUP'] as const) process.on(name, () => stopJob(dir));
   // The terminal has already sent these to the command, which decides for itself what they mean.

@@ -1,3 +1,4 @@
+import { monotonicMs } from '../os/clock.ts';
 import type { Limits } from './record.ts';
 
 /** Node's timers overflow after 24 days. */
@@ -7,7 +8,7 @@ const LONGEST_TIMER_MS = 2 ** 30;
 export class Clocks {
   readonly #limits: Limits;
   readonly #onLimit: (limit: 'deadline' | 'silence') => void;
-  readonly #started = performance.now();
+  readonly #started = monotonicMs();
   #heard = this.#started;
   #listening = 0;
   #timer: NodeJS.Timeout | undefined;
@@ -19,7 +20,7 @@ export class Clocks {
   }
 
   heard(): void {
-    this.#heard = performance.now();
+    this.#heard = monotonicMs();
   }
 
   /** A command that is waiting for its reader is not silent. */
@@ -40,8 +41,8 @@ export class Clocks {
   #check(): void {
     if (this.#listening > 0) this.heard();
     const { deadline = Number.POSITIVE_INFINITY, silence = Number.POSITIVE_INFINITY } = this.#limits;
-    const untilDeadline = this.#started + deadline - performance.now();
-    const untilSilence = this.#heard + silence - performance.now();
+    const untilDeadline = this.#started + deadline - monotonicMs();
+    const untilSilence = this.#heard + silence - monotonicMs();
     if (untilDeadline <= 0) this.#onLimit('deadline');
     else if (untilSilence <= 0) this.#onLimit('silence');
     else {

@@ -2,8 +2,7 @@ import { existsSync } from 'node:fs';
 import { errnoOf } from '../os/errno.ts';
 import { processes } from '../os/index.ts';
 import { tryLock } from '../os/lock.ts';
-import { findProgram, programExists } from '../os/programs.ts';
-import type { Exit, Spawned, SpawnRequest } from '../os/types.ts';
+import type { Exit, Spawned } from '../os/types.ts';
 import { messageOf } from '../store/errors.ts';
 import { Clocks } from './clocks.ts';
 import type { ObserverFactory } from './observer.ts';
@@ -19,12 +18,14 @@ import {
 } from './record.ts';
 import { closeJob, type OpenJob, openJob } from './registry.ts';
 import { sinksFor } from './sinks.ts';
+import { startCommand } from './start.ts';
 import { sweep } from './sweep.ts';
 
 type Interruption = 'deadline' | 'silence' | 'stopped';
 
 const WINDOWS_STOP_CHECK_MS = 250;
 const EXIT_PATIENCE_MS = 1000;
+const READER_PATIENCE_MS = 1000;
 
 /** The life of a keeper: claim the job, run it, stop what it leaves, record how it ended. */
 export async function keep(spec: JobSpec, tag: string | null, observe: ObserverFactory): Promise<void> {
@@ -34,6 +35,10 @@ export async function keep(spec: JobSpec, tag: string | null, observe: ObserverF
   });
   const stop = () => interrupt('stopped');
   listenForStop(spec, stop);
+  let spawned: Spawned;
+  // Set before the claim, since the keeper shares the terminal's Ctrl-C until the command has started.
+  for (const name of ['SIGINT', 'SIGQUIT'] as const)
+    process.on(name, () => (spawned ? processes.signal(spawned.main, name) : stop()));
 
   const job = claim(spec, tag);
   if (!job) return;
@@ -42,20 +47,20 @@ export async function keep(spec: JobSpec, tag: string | null, observe: ObserverF
   const observer = await observe(spec, { stop });
   const clocks = new Clocks(spec.limits, interrupt);
   const newcomers = processes.watchFolder(spec.cwd);
-  let spawned: Spawned;
   try {
-    spawned = await start(spec, { tag, sinks: sinksFor(spec, clocks, observer) });
+    spawned = await startCommand(spec, { tag, sinks: sinksFor(spec, clocks, observer) });
   } catch (error) {
     const failure = { code: errnoOf(error) ?? 'EINVAL', message: messageOf(error) };
     return void closeJob(spec.home, job, { ...bareEnding('spawn'), error: failure });
   }
   job.record.main = spawned.main;
   writeJob(job.dir, job.record);
-  for (const name of ['SIGINT', 'SIGQUIT'] as const) process.on(name, () => processes.signal(spawned.main, name));
 
   const ending = await supervise(spawned, interrupted, spec.limits.grace);
   clocks.stop();
-  await spawned.drain();
+  // Under `exec` the rest of the output waits for its reader, who must not hold up a job that was told to end.
+  const impatience = spec.attached ? [interrupted.then(() => after(READER_PATIENCE_MS, undefined))] : [];
+  await Promise.race([spawned.drain(), ...impatience]);
   observer?.end();
   const strangers = newcomers()
     .filter(({ pid }) => !ending.leftovers.some((leftover) => leftover.pid === pid))
@@ -93,37 +98,16 @@ function claim(spec: JobSpec, tag: string | null): OpenJob | undefined {
   return { dir, record };
 }
 
-async function start(spec: JobSpec, rest: Pick<SpawnRequest, 'tag' | 'sinks'>): Promise<Spawned> {
-  const { command: argv, cwd, env, attached, input } = spec;
-  const [name = ''] = argv;
-  const fail = (code: string, message: string) => Object.assign(new Error(message), { code });
-  if (!existsSync(cwd)) throw fail('ENOTDIR', `the folder ${cwd} does not exist`);
-  const program = findProgram(name, env, cwd);
-  if (!program) {
-    throw programExists(name, env, cwd)
-      ? fail('EACCES', `${name} is not executable`)
-      : fail('ENOENT', `${name} was not found`);
-  }
-  try {
-    return await processes.spawn({ program, argv, cwd, env, attached, input, ...rest });
-  } catch (error) {
-    const code = errnoOf(error) ?? 'EINVAL';
-    const reasons: Record<string, string> = {
-      ENOENT: 'its interpreter is missing',
-      E2BIG: 'the command line is too long',
-    };
-    throw fail(code, `${name} could not be started: ${reasons[code] ?? messageOf(error)}`);
-  }
-}
-
 /** A job ends when its command exits, never when its output does. */
 async function supervise(spawned: Spawned, interrupted: Promise<Interruption>, graceMs: number): Promise<Ending> {
   const first = await Promise.race([spawned.exited, interrupted]);
   const leftovers = await sweep(spawned.family, graceMs, spawned.main);
-  const unseen = new Promise<Exit>((resolve) =>
-    setTimeout(resolve, EXIT_PATIENCE_MS, { exitCode: null, signal: null }),
-  );
+  const unseen = after<Exit>(EXIT_PATIENCE_MS, { exitCode: null, signal: null });
   const exit = await Promise.race([spawned.exited, unseen]);
   const outcome = typeof first === 'string' ? first : exit.signal === null ? 'exit' : 'crashed';
   return { outcome, ...exit, leftovers, strangers: [] };
+}
+
+function after<T>(ms: number, value: T): Promise<T> {
+  return new Promise((resolve) => setTimeout(resolve, ms, value));
 }

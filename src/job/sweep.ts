@@ -1,4 +1,6 @@
+import { monotonicMs } from '../os/clock.ts';
 import { processes } from '../os/index.ts';
+import { withDescendants } from '../os/lineage.ts';
 import type { Family, Member, ProcessId } from '../os/types.ts';
 import type { Leftover } from './record.ts';
 
@@ -15,23 +17,24 @@ export async function sweep(family: Family, graceMs: number, main?: ProcessId): 
     else if (seen.size < MAX_RECORDED || how === 'failed')
       seen.set(keyOf(member), { ...processes.describe(member), how });
   };
+  const asked = new Set<string>();
   const ask = (members: Member[]) => {
     // All are described before any is signalled: one's end may take another's command line and ports with it.
     for (const member of members) note(member, 'closed');
-    for (const member of members) processes.signal(member, 'SIGTERM', 'SIGCONT');
+    for (const member of outsideNestedJobs(members, (each) => seen.get(keyOf(each))?.command)) {
+      asked.add(keyOf(member));
+      processes.signal(member, 'SIGTERM', 'SIGCONT');
+    }
   };
 
   const first = family.census();
   if (first.empty) return [];
-  const asked = new Set(first.members.map(keyOf));
   ask(first.members);
 
   const closed = await untilEmpty(family, graceMs, (members) => {
     // Of the newcomers only orphans are asked. The others may be a TERM handler's own clean-up commands.
     const pids = new Set(members.map(({ pid }) => pid));
-    const orphans = members.filter((member) => !pids.has(member.parent) && !asked.has(keyOf(member)));
-    for (const orphan of orphans) asked.add(keyOf(orphan));
-    ask(orphans);
+    ask(members.filter((member) => !pids.has(member.parent) && !asked.has(keyOf(member))));
   });
   const force = (members: Member[]) => {
     for (const member of members) note(member, 'forced');
@@ -43,13 +46,22 @@ export async function sweep(family: Family, graceMs: number, main?: ProcessId): 
   return [...seen].filter(([key, { how }]) => !main || key !== keyOf(main) || how === 'failed').map(([, each]) => each);
 }
 
+/** A nested job's keeper asks its own processes. Asked twice, they would lose their clean-up commands. */
+function outsideNestedJobs(members: Member[], commandOf: (member: Member) => string | undefined): Member[] {
+  const keepers = new Set(
+    members.filter((each) => commandOf(each)?.startsWith('nightlane keeper ')).map(({ pid }) => pid),
+  );
+  const nested = new Set(withDescendants(members, ({ parent }) => keepers.has(parent)));
+  return members.filter((member) => !nested.has(member));
+}
+
 /** An adoption raises no signal, so this polls: quickly at first, since most processes go at once. */
 async function untilEmpty(family: Family, timeoutMs: number, act: (members: Member[]) => void): Promise<boolean> {
-  const end = performance.now() + timeoutMs;
+  const end = monotonicMs() + timeoutMs;
   for (let pause = 2; ; pause = Math.min(pause * 2, 40)) {
     const { members, empty } = family.census();
     if (empty) return true;
-    if (performance.now() >= end) return false;
+    if (monotonicMs() >= end) return false;
     act(members);
     await new Promise((resolve) => setTimeout(resolve, pause));
   }

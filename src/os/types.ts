@@ -71,8 +71,11 @@ export interface Processes {
   /** What is left of a job, seen from outside its keeper. */
   remains(job: { tags: string[]; main?: ProcessId }): Family;
   descendants(of: ProcessId): Member[];
-  /** From now on, orphaned descendants become this process's children. The result lists them. */
-  adoptOrphans(): (() => Family) | undefined;
+  /**
+   * From now on, what this child orphans comes to this process, and the result lists it. There is no result if this
+   * process has other descendants, which could not be told apart.
+   */
+  adoptOrphansOf(child: number | undefined): (() => Family) | undefined;
   /** Has SIGTERM sent to this process when `parent` dies. */
   endWithParent(parent: number): void;
   /** The result lists the processes that started since and work in the folder, but belong to no other job. */

@@ -1,14 +1,15 @@
-import { accessSync, constants as fs, writeFileSync } from 'node:fs';
+import { accessSync, constants as fs, statSync, writeFileSync, writeSync } from 'node:fs';
 import { constants } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import { dieOfInterrupt, runAttached } from '../../job/attached.ts';
 import { describeEnding } from '../../job/describe.ts';
 import { DEFAULT_GRACE_MS, type EndedJob, type Limits } from '../../job/record.ts';
+import { attempt } from '../../os/errno.ts';
 import { foreground } from '../../os/index.ts';
 import { messageOf, NightlaneError } from '../../store/errors.ts';
 import { FORMAT } from '../../store/files.ts';
-import { warn } from '../print.ts';
 import { renderAftermath } from '../render/processes.ts';
+import { plain } from '../render/text.ts';
 
 export async function exec(command: string[], options: Partial<Limits> & { report?: string }): Promise<void> {
   const report = options.report === undefined ? undefined : writablePath(options.report);
@@ -17,10 +18,20 @@ export async function exec(command: string[], options: Partial<Limits> & { repor
   const job = await runAttached(command, { deadline: deadline || undefined, silence: silence || undefined, grace });
 
   if (report) writeFileSync(report, `${JSON.stringify({ format: FORMAT, ...job }, null, 2)}\n`);
-  if (['spawn', 'deadline', 'silence', 'lost'].includes(job.outcome)) warn(`the command ${describeEnding(job)}`);
-  for (const line of renderAftermath(job)) warn(line);
+  // Not through `process.stderr`, which would leave a pipe non-blocking for whoever shares it.
+  for (const line of remarksOn(job)) attempt(() => writeSync(2, `nightlane: ${plain(line)}\n`));
   if (job.outcome === 'crashed' && job.signal === constants.signals.SIGINT) dieOfInterrupt();
   foreground.exit(exitCodeOf(job));
+}
+
+function remarksOn(job: EndedJob): string[] {
+  const { outcome, leftovers, guarantee } = job;
+  const stoppedSomething = leftovers.length > 0 || !['exit', 'crashed', 'spawn'].includes(outcome);
+  return [
+    ...(['spawn', 'deadline', 'silence', 'lost'].includes(outcome) ? [`the command ${describeEnding(job)}`] : []),
+    ...renderAftermath(job),
+    ...(stoppedSomething && guarantee.caveat ? [guarantee.caveat] : []),
+  ];
 }
 
 function exitCodeOf({ outcome, error, exitCode, signal }: EndedJob): number {
@@ -32,7 +43,9 @@ function exitCodeOf({ outcome, error, exitCode, signal }: EndedJob): number {
 
 function writablePath(path: string): string {
   try {
-    accessSync(dirname(resolve(path)), fs.W_OK);
+    const existing = statSync(path, { throwIfNoEntry: false });
+    if (existing?.isDirectory()) throw new Error('it is a folder');
+    accessSync(existing ? path : dirname(resolve(path)), fs.W_OK);
     return resolve(path);
   } catch (error) {
     throw new NightlaneError(

@@ -1,4 +1,4 @@
-import { openSync, readlinkSync } from 'node:fs';
+import { openSync, readdirSync, readlinkSync } from 'node:fs';
 import { attempt } from '../errno.ts';
 import type { Foreground } from '../types.ts';
 import { libc } from './libc.ts';
@@ -12,6 +12,7 @@ const exitNow = libc<[number]>('void _exit(int)');
 const SIGTTOU = 22;
 const SIG_IGN = 1;
 const TCSANOW = 0;
+const LOW_DESCRIPTORS = 64;
 
 export const linuxForeground: Foreground = {
   inheritedDescriptors,
@@ -21,18 +22,25 @@ export const linuxForeground: Foreground = {
 };
 
 /**
- * Node marks descriptors 3 to 15 close-on-exec, inherited or not; higher ones pass through by themselves.
- * Its own are event descriptors, /dev/null, and pipes of which it holds both ends.
+ * Node marks its lower descriptors close-on-exec, inherited or not; higher ones pass through by themselves.
+ * Its own begin with an event descriptor, and the rest are more of those and pipes of which it holds both ends.
  */
 function inheritedDescriptors(): number[] {
-  const targets = Array.from({ length: 32 }, (_, fd) => attempt(() => readlinkSync(`/proc/self/fd/${fd}`)));
-  const isNodes = (target: string) =>
-    target.startsWith('anon_inode:') ||
-    target === '/dev/null' ||
-    (target.startsWith('pipe:') &&
-      targets.indexOf(target) > 2 &&
-      targets.indexOf(target) < targets.lastIndexOf(target));
-  return targets.flatMap((target, fd) => (fd > 2 && fd < 16 && target && !isNodes(target) ? fd : []));
+  const open = readdirSync('/proc/self/fd')
+    .map(Number)
+    .filter((fd) => fd < LOW_DESCRIPTORS)
+    .sort((a, b) => a - b);
+  const targets = open.map((fd) => attempt(() => readlinkSync(`/proc/self/fd/${fd}`)));
+  const isEvent = (target?: string) => target?.startsWith('anon_inode:') === true;
+  const firstOfNodes = targets.findIndex(isEvent);
+  const isNodesPipe = (target: string) =>
+    target.startsWith('pipe:') &&
+    targets.indexOf(target) > firstOfNodes &&
+    targets.indexOf(target) < targets.lastIndexOf(target);
+  return open.filter((fd, index) => {
+    const target = targets[index];
+    return fd > 2 && target !== undefined && !isEvent(target) && !isNodesPipe(target);
+  });
 }
 
 function ownsTerminal(): boolean {

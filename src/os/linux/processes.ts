@@ -18,7 +18,9 @@ export const linuxProcesses: Processes = {
   ownTag: () => tagOf('self'),
   remains: ({ tags }) => taggedFamily(tags),
   descendants: ({ pid, born }) => (identify(pid)?.born === born ? descendantsOf(pid) : []),
-  adoptOrphans() {
+  adoptOrphansOf(child) {
+    // A shell that execs its last command hands it its own children, such as `server &` or `> >(tee log)`.
+    if (descendantsOf(process.pid).some(({ pid }) => pid !== child)) return undefined;
     becomeSubreaper();
     return reapedFamily;
   },

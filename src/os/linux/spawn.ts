@@ -1,5 +1,5 @@
 import { closeSync, openSync } from 'node:fs';
-import { type OnReadOpts, Socket, type SocketConstructorOpts } from 'node:net';
+import type { OnReadOpts, Socket, SocketConstructorOpts } from 'node:net';
 import { drainPipes, pauseWhile } from '../pipes.ts';
 import type { Exit, Sink, Spawned, SpawnRequest } from '../types.ts';
 import { libc, systemError } from './libc.ts';
@@ -48,7 +48,7 @@ function inputDescriptor(input: string | undefined): number {
   if (input === undefined) return openSync('/dev/null', 'r');
   const { readEnd, writeEnd } = pipe();
   // A command is free not to read its input.
-  const writer = new Socket({ fd: writeEnd, readable: false }).on('error', () => {});
+  const writer = openSocket({ fd: writeEnd, readable: false }).on('error', () => {});
   writer.write(input, () => writer.destroy());
   return readEnd;
 }
@@ -62,13 +62,13 @@ function outputPipe(sink: Sink): { writeEnd: number; reader: Socket } {
     pauseWhile(reader, busy);
     return !busy;
   };
-  const options: SocketConstructorOpts & { onread: OnReadOpts } = {
-    fd: readEnd,
-    writable: false,
-    onread: { buffer, callback },
-  };
-  const reader = new Socket(options).resume();
+  const reader = openSocket({ fd: readEnd, writable: false, onread: { buffer, callback } }).resume();
   return { writeEnd, reader };
+}
+
+/** Loads `net` on demand: it costs a tenth of a keeper's start, and plain `exec` has no use for it. */
+function openSocket(options: SocketConstructorOpts & { onread?: OnReadOpts }): Socket {
+  return new (process.getBuiltinModule('node:net').Socket)(options);
 }
 
 /** A real pipe: /dev/stdout cannot be opened on the socket pairs that Node would make. */

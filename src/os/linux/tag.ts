@@ -10,20 +10,24 @@ import { listPids, readProc, readStat, type Stat } from './proc.ts';
 const RLIMIT_RSS = 5;
 const RLIMIT_LOCKS = 10;
 const RESOURCES = [RLIMIT_RSS, RLIMIT_LOCKS];
-const LARGEST = 2n ** 52n;
+const LARGEST = 2 ** 52;
 /** Under a smaller hard limit, a tag could equal a limit that somebody set in earnest. */
-const SMALLEST = 2n ** 24n;
+const SMALLEST = 2 ** 24;
 
 const prlimit = libc<[0, number, BigUint64Array | null, BigUint64Array | null]>(
   'int prlimit64(int, int, const void *, void *)',
 );
 
 export function newTag(): string | null {
-  const ceilings = RESOURCES.map((resource) => readLimit(resource).hard).map((hard) =>
-    hard < LARGEST ? hard : LARGEST,
+  const hardLimits = /^Max resident set +\S+ +(\S+) .*^Max file locks +\S+ +(\S+) /ms.exec(
+    readProc('self', 'limits') ?? '',
   );
+  if (!hardLimits) return null;
+  const ceilings = hardLimits
+    .slice(1)
+    .map((hard) => (hard === 'unlimited' ? LARGEST : Math.min(Number(hard), LARGEST)));
   if (ceilings.some((ceiling) => ceiling < SMALLEST)) return null;
-  return ceilings.map((ceiling) => Math.floor((Number(ceiling) * (1 + Math.random())) / 2)).join('-');
+  return ceilings.map((ceiling) => Math.floor((ceiling * (1 + Math.random())) / 2)).join('-');
 }
 
 export function tagOf(pid: number | 'self'): string | null {

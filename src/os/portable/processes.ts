@@ -1,12 +1,10 @@
-import { spawn as spawnChild } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
-import { isatty } from 'node:tty';
 import { attempt } from '../errno.ts';
 import { withDescendants } from '../lineage.ts';
 import { drainPipes, pauseWhile } from '../pipes.ts';
 import type { Exit, Family, Foreground, Processes, ProcessId, Spawned, SpawnRequest } from '../types.ts';
-import { processTable } from './table.ts';
+import { childProcess, processTable } from './table.ts';
 
 const PARENT_CHECK_MS = 500;
 
@@ -14,8 +12,8 @@ export const portableProcesses: Processes = {
   guarantee: {
     name: 'best-effort',
     caveat:
-      'On this system a process that leaves both its parent and its process group is not found, ' +
-      'and listening ports are not listed.',
+      'On this system a process that has left its parent may be missed, and left running. ' +
+      'Listening ports are not listed.',
   },
   identify,
   describe: ({ pid }) => ({ pid, command: rowOf(pid)?.command ?? '(already gone)', ports: [] }),
@@ -27,17 +25,18 @@ export const portableProcesses: Processes = {
   ownTag: () => null,
   remains: ({ main }) => lineageOf(main, false),
   descendants: (root) => lineageOf(root, false).census().members.slice(1),
-  adoptOrphans: () => undefined,
+  adoptOrphansOf: () => undefined,
   endWithParent(parent) {
-    const check = () => attempt(() => process.kill(parent, 0)) ?? process.emit('SIGTERM');
-    setInterval(check, PARENT_CHECK_MS);
+    // Windows never changes a ppid, and elsewhere a dead parent answers signals until it is collected.
+    const lives = () => process.ppid === parent && attempt(() => process.kill(parent, 0));
+    setInterval(() => lives() || process.emit('SIGTERM'), PARENT_CHECK_MS);
   },
   watchFolder: () => () => [],
 };
 
 export const portableForeground: Foreground = {
   inheritedDescriptors: () => [],
-  ownsTerminal: () => isatty(0) || isatty(2),
+  ownsTerminal: () => [0, 2].some(process.getBuiltinModule('node:tty').isatty),
   saveTerminal: () => () => {},
   exit: (code) => process.exit(code),
 };
@@ -55,7 +54,7 @@ async function spawn({ program, argv, cwd, env, attached, input, sinks }: SpawnR
   const output = sinks ? 'pipe' : 'inherit';
   const stdin = attached ? 'inherit' : input === undefined ? 'ignore' : 'pipe';
   const detached = process.platform !== 'win32' && !(attached && portableForeground.ownsTerminal());
-  const child = spawnChild(program, argv.slice(1), {
+  const child = childProcess().spawn(program, argv.slice(1), {
     cwd,
     env,
     detached,

@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import type { Member } from '../types.ts';
 
 export interface Row extends Member {
@@ -11,17 +10,24 @@ const WINDOWS_QUERY =
   'Get-CimInstance Win32_Process | ForEach-Object { ' +
   "($_.ProcessId, $_.ParentProcessId, $_.CreationDate.Ticks, $_.Name) -join ' ' }";
 
+/** Loaded on demand, so that a keeper on Linux does not pay for it. */
+export const childProcess = () => process.getBuiltinModule('node:child_process');
+
 /** The live processes of the machine, as its own tools list them. */
 export function processTable(): Row[] {
   return process.platform === 'win32' ? windowsTable() : posixTable();
 }
 
 function posixTable(): Row[] {
-  const { pid: lister, stdout } = spawnSync('/bin/ps', ['-axww', '-o', 'pid=,ppid=,pgid=,stat=,lstart=,command='], {
-    encoding: 'utf8',
-    env: { LC_ALL: 'C', TZ: 'UTC' },
-    maxBuffer: 2 ** 26,
-  });
+  const { pid: lister, stdout } = childProcess().spawnSync(
+    '/bin/ps',
+    ['-axww', '-o', 'pid=,ppid=,pgid=,stat=,lstart=,command='],
+    {
+      encoding: 'utf8',
+      env: { LC_ALL: 'C', TZ: 'UTC' },
+      maxBuffer: 2 ** 26,
+    },
+  );
   return stdout.split('\n').flatMap((line) => {
     const [, pid, parent, group, , born, command = ''] = PS_ROW.exec(line) ?? [];
     if (!born || Number(pid) === lister) return [];
@@ -30,10 +36,14 @@ function posixTable(): Row[] {
 }
 
 function windowsTable(): Row[] {
-  const { pid: lister, stdout } = spawnSync('powershell.exe', ['-NoProfile', '-Command', WINDOWS_QUERY], {
-    encoding: 'utf8',
-    windowsHide: true,
-  });
+  const { pid: lister, stdout } = childProcess().spawnSync(
+    'powershell.exe',
+    ['-NoProfile', '-Command', WINDOWS_QUERY],
+    {
+      encoding: 'utf8',
+      windowsHide: true,
+    },
+  );
   const rows = (stdout ?? '').split(/\r?\n/).flatMap((line) => {
     const [, pid, parent, born, command = ''] = /^(\d+) (\d+) (\d+) (.*)$/.exec(line) ?? [];
     return born && Number(pid) !== lister ? { pid: Number(pid), parent: Number(parent), group: 0, born, command } : [];
