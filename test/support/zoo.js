@@ -1,0 +1,78 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, constants, cpSync, existsSync, mkdtempSync, openSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { inject } from 'vitest';
+import { BIN, DIST, isAlive } from './world.js';
+
+const ZOO = fileURLToPath(new URL('zoo', import.meta.url));
+export const NOBODY = { uid: 65534, gid: 65534 };
+
+export const SHAPES = readdirSync(ZOO)
+  .filter((file) => file.endsWith('.sh'))
+  .map((file) => ({
+    name: file.slice(0, -'.sh'.length),
+    needs: /^need (.*)$/m.exec(readFileSync(join(ZOO, file), 'utf8'))?.[1].split(' ') ?? [],
+  }));
+
+export const RUNNABLE = SHAPES.filter(({ needs }) => needs.every((program) => existsSync(join(BIN, program)))).map(
+  ({ name }) => name,
+);
+
+/** A copy of nightlane, Node and the zoo for any user to run: the originals may lie in root's home. */
+export function publicCopy() {
+  const root = mkdtempSync(join(inject('root'), 'public'));
+  const copies = { dist: DIST, zoo: ZOO, 'bin/node': process.execPath };
+  for (const name of ['koffi', '@koromix']) copies[`node_modules/${name}`] = join(DIST, '../node_modules', name);
+  for (const [to, from] of Object.entries(copies)) cpSync(from, join(root, to), { recursive: true, dereference: true });
+  execFileSync('chmod', ['-R', 'a+rX', root]);
+  return {
+    node: join(root, 'bin/node'),
+    cli: join(root, 'dist/nightlane.cjs'),
+    all: join(root, 'zoo/lib/all.sh'),
+    PATH: `${join(root, 'bin')}:${BIN}`,
+  };
+}
+
+/** What still lives of the shape that ran in this folder. */
+export function survivors(dir) {
+  const lists = ['pids', 'helpers'].map((file) => join(dir, file)).filter(existsSync);
+  const pids = lists.flatMap((file) => readFileSync(file, 'utf8').match(/\d+/g) ?? []).map(Number);
+  // A hopper's old pids may be anyone's by now.
+  if (existsSync(join(dir, 'pulse'))) return [...pids.slice(0, 1).filter(isAlive), ...pulse(join(dir, 'pulse'))];
+  return pids.filter(isAlive);
+}
+
+function pulse(fifo) {
+  try {
+    closeSync(openSync(fifo, constants.O_WRONLY | constants.O_NONBLOCK));
+    return ['a hopper'];
+  } catch (error) {
+    if (error.code === 'ENXIO') return [];
+    throw error;
+  }
+}
+
+/** Processes that belong to no job. They end when dismissed or orphaned, and within a minute in any case. */
+export async function gatherCrowd(size) {
+  const program = `
+    $| = 1;
+    for (1 .. ${size}) {
+      my $pid = fork // die "fork: $!";
+      unless ($pid) { close STDOUT; alarm 55; sysread STDIN, my $byte, 1; POSIX::_exit(0) }
+      print "$pid\\n";
+    }
+    close STDOUT;
+    1 while wait > 0;`;
+  const leader = spawn('perl', ['-MPOSIX=_exit', '-e', program], { cwd: '/', stdio: ['pipe', 'pipe', 'inherit'] });
+  const closed = once(leader, 'close');
+  const pids = (await leader.stdout.toArray()).join('').match(/\d+/g).map(Number);
+  return {
+    pids,
+    dismiss() {
+      leader.stdin.end();
+      return closed;
+    },
+  };
+}
