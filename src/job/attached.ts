@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { foreground, processes } from '../os/index.ts';
 import { callerEnvironment } from '../os/own-process.ts';
+import { keepStderrBlocking } from '../os/stderr.ts';
 import { stateHome } from '../store/home.ts';
 import { launchKeeper } from './launch.ts';
 import { type EndedJob, type JobSpec, type Limits, readJob } from './record.ts';
@@ -13,6 +14,7 @@ import { keeperFailure, runJob, stopJob } from './run.ts';
  */
 export async function runAttached(command: string[], limits: Limits): Promise<EndedJob> {
   const attached = { client: process.pid, descriptors: foreground.inheritedDescriptors() };
+  keepStderrBlocking();
   const home = stateHome();
   await recoverLostJobs(home);
 

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { errnoOf } from '../os/errno.ts';
 import { processes } from '../os/index.ts';
 import { tryLock } from '../os/lock.ts';
+import { keepStderrBlocking } from '../os/stderr.ts';
 import type { Exit, Spawned } from '../os/types.ts';
 import { messageOf } from '../store/errors.ts';
 import { Clocks } from './clocks.ts';
@@ -29,6 +30,7 @@ const READER_PATIENCE_MS = 1000;
 
 /** The life of a keeper: claim the job, run it, stop what it leaves, record how it ended. */
 export async function keep(spec: JobSpec, tag: string | null, observe: ObserverFactory): Promise<void> {
+  keepStderrBlocking();
   let interrupt: (why: Interruption) => void = () => {};
   const interrupted = new Promise<Interruption>((resolve) => {
     interrupt = resolve;

@@ -1,15 +1,14 @@
-import { accessSync, constants as fs, statSync, writeFileSync, writeSync } from 'node:fs';
+import { accessSync, constants as fs, statSync, writeFileSync } from 'node:fs';
 import { constants } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import { dieOfInterrupt, runAttached } from '../../job/attached.ts';
 import { describeEnding } from '../../job/describe.ts';
 import { DEFAULT_GRACE_MS, type EndedJob, type Limits } from '../../job/record.ts';
-import { attempt } from '../../os/errno.ts';
 import { foreground } from '../../os/index.ts';
 import { messageOf, NightlaneError } from '../../store/errors.ts';
 import { FORMAT } from '../../store/files.ts';
+import { warn } from '../print.ts';
 import { renderAftermath } from '../render/processes.ts';
-import { plain } from '../render/text.ts';
 
 export async function exec(command: string[], options: Partial<Limits> & { report?: string }): Promise<void> {
   const report = options.report === undefined ? undefined : writablePath(options.report);
@@ -18,8 +17,7 @@ export async function exec(command: string[], options: Partial<Limits> & { repor
   const job = await runAttached(command, { deadline: deadline || undefined, silence: silence || undefined, grace });
 
   if (report) writeFileSync(report, `${JSON.stringify({ format: FORMAT, ...job }, null, 2)}\n`);
-  // Not through `process.stderr`, which would leave a pipe non-blocking for whoever shares it.
-  for (const line of remarksOn(job)) attempt(() => writeSync(2, `nightlane: ${plain(line)}\n`));
+  for (const line of remarksOn(job)) warn(line);
   if (job.outcome === 'crashed' && job.signal === constants.signals.SIGINT) dieOfInterrupt();
   foreground.exit(exitCodeOf(job));
 }
