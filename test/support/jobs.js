@@ -10,7 +10,8 @@ export const needLinux = (context) => skipUnless(context, process.platform === '
 /** Starts `nightlane exec` on a shell script. `ended` gives its exit, its output and the job's record. */
 export function exec(world, script, flags = [], options = {}) {
   const child = world.start(['exec', '--report', 'report.json', ...flags, '--', 'sh', '-c', script], options);
-  child.ended = child.done.then((result) => ({ ...result, job: JSON.parse(world.read('report.json')) }));
+  const report = () => (world.has('report.json') ? JSON.parse(world.read('report.json')) : undefined);
+  child.ended = child.done.then((result) => ({ ...result, job: report() }));
   return child;
 }
 
