@@ -12,8 +12,15 @@ const { output } = await build({
   cwd: root,
   input: Object.fromEntries(entries),
   platform: 'node',
+  external: ['koffi'],
   // CommonJS, because Node's ES module loader would add a third to the start of every keeper.
-  output: { dir: dist, format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' },
+  output: {
+    dir: dist,
+    format: 'cjs',
+    entryFileNames: '[name].cjs',
+    chunkFileNames: '[name]-[hash].cjs',
+    comments: false,
+  },
 });
 chmodSync(join(dist, 'nightlane.cjs'), 0o755);
 writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), bundledPackages(output).map(licenseOf).join('\n\n'));

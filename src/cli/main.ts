@@ -1,8 +1,7 @@
-import { CommanderError } from 'commander';
+import type { CommanderError } from 'commander';
 import { errnoOf } from '../os/errno.ts';
 import { messageOf, NightlaneError } from '../store/errors.ts';
 import { printError } from './print.ts';
-import { buildProgram } from './program.ts';
 
 /** As in GNU timeout, so that it cannot be taken for an exit code of the command. */
 const EXEC_FAILED = 125;
@@ -10,9 +9,9 @@ const EXEC_FAILED = 125;
 export async function main(args: string[]): Promise<void> {
   const [command] = args;
   try {
-    await buildProgram().parseAsync(args, { from: 'user' });
+    await dispatch(args);
   } catch (thrown) {
-    if (thrown instanceof CommanderError && thrown.exitCode === 0) return;
+    if (isParserError(thrown) && thrown.exitCode === 0) return;
     const error = explain(thrown, command);
     const ownArgs = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
     printError(error, ownArgs.includes('--json'));
@@ -20,9 +19,21 @@ export async function main(args: string[]): Promise<void> {
   }
 }
 
+async function dispatch(args: string[]): Promise<void> {
+  const [command, separator, ...rest] = args;
+  // `exec` stands before other commands all day. With no option to parse, it need not wait for the parser to load.
+  if (command === 'exec' && separator === '--' && rest.length > 0)
+    return (await import('./commands/exec.ts')).exec(rest, {});
+  await (await import('./program.ts')).buildProgram().parseAsync(args, { from: 'user' });
+}
+
+function isParserError(error: unknown): error is CommanderError {
+  return errnoOf(error)?.startsWith('commander.') === true;
+}
+
 function explain(error: unknown, command = ''): NightlaneError {
   if (error instanceof NightlaneError) return error;
-  if (error instanceof CommanderError) {
+  if (isParserError(error)) {
     const message = error.code === 'commander.help' ? 'name a command' : error.message.replace(/^error: /, '');
     const known = /^[a-z]+$/.test(command) && error.code !== 'commander.unknownCommand';
     return new NightlaneError('usage', message, `See: nightlane ${known ? `${command} ` : ''}--help`);

@@ -1,4 +1,3 @@
-import { createRequire } from 'node:module';
 import { constants } from 'node:os';
 import type * as Koffi from 'koffi';
 
@@ -27,7 +26,7 @@ export function systemError(call: string, code = lastErrno()): Error {
 
 function load() {
   if (!loaded) {
-    const koffi: typeof Koffi = createRequire(import.meta.url)('koffi');
+    const koffi: typeof Koffi = require('koffi');
     // Node's own symbols include its C library, be that glibc or musl.
     loaded = { koffi, library: koffi.load(null) };
   }
