@@ -8,13 +8,27 @@ const POLL_MS = 200;
 
 /** Lets a loop sleep until a folder may have changed. A change between two sleeps is not lost. */
 export class Changes {
-  readonly #watcher: FSWatcher | undefined;
+  readonly #watchers = new Map<string, FSWatcher | undefined>();
+  readonly #matters: (file: string) => boolean;
   #pending = false;
   #wake: (() => void) | undefined;
 
   constructor(folder: string, matters: (file: string) => boolean = () => true) {
-    this.#watcher = attempt(() => watch(folder, (_, file) => (file === null || matters(file)) && this.poke()));
-    this.#watcher?.on('error', this.poke);
+    this.#matters = matters;
+    this.watch([folder]);
+  }
+
+  /** Watches these folders from now on, and no others. */
+  watch(folders: string[]): void {
+    for (const [folder, watcher] of this.#watchers) {
+      if (watcher && folders.includes(folder)) continue;
+      watcher?.close();
+      this.#watchers.delete(folder);
+    }
+    for (const folder of folders.filter((each) => !this.#watchers.has(each))) {
+      const watcher = attempt(() => watch(folder, (_, file) => (file === null || this.#matters(file)) && this.poke()));
+      this.#watchers.set(folder, watcher?.on('error', this.poke));
+    }
   }
 
   poke = (): void => {
@@ -23,18 +37,18 @@ export class Changes {
   };
 
   async next(atMostMs = SAFETY_TICK_MS): Promise<void> {
-    if (!this.#pending) {
-      let timer: NodeJS.Timeout | undefined;
-      await new Promise<void>((resolve) => {
-        this.#wake = resolve;
-        timer = setTimeout(resolve, Math.max(0, Math.min(atMostMs, this.#watcher ? SAFETY_TICK_MS : POLL_MS)));
-      });
-      clearTimeout(timer);
-    }
+    const tick = [...this.#watchers.values()].every(Boolean) ? SAFETY_TICK_MS : POLL_MS;
+    let timer: NodeJS.Timeout | undefined;
+    await new Promise<void>((resolve) => {
+      this.#wake = resolve;
+      if (this.#pending) setImmediate(resolve);
+      else timer = setTimeout(resolve, Math.max(0, Math.min(atMostMs, tick)));
+    });
+    clearTimeout(timer);
     this.#pending = false;
   }
 
   close(): void {
-    this.#watcher?.close();
+    this.watch([]);
   }
 }

@@ -1,0 +1,48 @@
+import { existsSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import * as z from 'zod';
+import { anyText, list, oneOf, text, variables } from './fields.ts';
+import { CONFIG_FILE } from './names.ts';
+import { Source } from './source.ts';
+
+const agentShape = {
+  bin: text,
+  model: text,
+  args: list(anyText),
+  env: variables,
+  argv: list(anyText).refine(([program]) => Boolean(program), 'must begin with a program'),
+  prompt: oneOf('stdin', 'arg', 'file'),
+  readOnlyArgs: list(anyText),
+  writeArgs: list(anyText),
+  modelFlag: text,
+};
+
+const configShape = {
+  setup: z.preprocess((value) => (value === false || value === '' ? [] : value), list(text)),
+  agents: z.record(z.string(), z.unknown(), 'must map agent names to their settings'),
+};
+
+export type AgentConfig = { [Key in keyof typeof agentShape]?: z.output<(typeof agentShape)[Key]> };
+
+export interface Config {
+  /** The folder that relative paths in the file start from. */
+  dir: string;
+  /** Undefined when it is to be inferred from the lockfile. */
+  setup: string[] | undefined;
+  agents: Map<string, AgentConfig>;
+}
+
+/** Reads a project's nightlane.yaml, if it has one. The caller reports the source's problems. */
+export function loadConfig(dir: string): { config: Config; source: Source } {
+  const path = join(dir, CONFIG_FILE);
+  const shownAs = relative(process.cwd(), path);
+  const source = existsSync(path) ? Source.read(path, shownAs) : new Source(shownAs, null);
+  if (source.value === null && existsSync(join(dir, 'nightlane.yml'))) {
+    source.complain([], 'there is a nightlane.yml, which is not read; rename it to nightlane.yaml');
+  }
+  const given = source.fields(configShape, source.value);
+  const agents = Object.entries(given.agents ?? {}).map(
+    ([name, settings]) => [name, source.fields(agentShape, settings, ['agents', name])] as const,
+  );
+  return { source, config: { dir, setup: given.setup, agents: new Map(agents) } };
+}

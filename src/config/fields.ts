@@ -1,0 +1,84 @@
+import { closest, distance } from 'fastest-levenshtein';
+import * as z from 'zod';
+import { DURATION_FORMS, parseDuration } from './duration.ts';
+
+/* The kinds of value in plans and in nightlane.yaml. Each message completes a sentence that begins with the key. */
+
+const FLAG_WORDS: Record<string, boolean> = { true: true, yes: true, on: true, false: false, no: false, off: false };
+
+/** YAML reads `run: true` and `id: 1` as a boolean and a number; here they are what was typed. */
+export const anyText = z.preprocess(
+  (value) => (typeof value === 'number' || typeof value === 'boolean' ? String(value) : value),
+  z
+    .string({
+      error: ({ input }) =>
+        input === undefined ? 'is missing' : 'must be text; quote it if it contains ": " or begins with [ or {',
+    })
+    .refine((value) => !value.includes('\0'), 'must not contain a NUL character'),
+);
+
+export const text = anyText.refine((value) => value.trim() !== '', 'must not be empty');
+
+export const flag = z.preprocess(
+  (value) => (typeof value === 'string' ? (FLAG_WORDS[value.toLowerCase()] ?? value) : value),
+  z.boolean('must be true or false'),
+);
+
+export const duration = z.preprocess(
+  (value) => (typeof value === 'string' || typeof value === 'number' ? parseDuration(value) : undefined),
+  z.number(`must be ${DURATION_FORMS}`),
+);
+
+export const positiveDuration = duration.refine((ms) => ms > 0, 'must be longer than zero');
+
+export const amount = z.preprocess(numeric, z.number('must be a number, such as 2.5').positive('must be above zero'));
+
+export function count(least: number) {
+  const message = `must be a whole number, at least ${least}`;
+  return z.preprocess(numeric, z.int(message).min(least, message));
+}
+
+export function oneOf<const Word extends string>(...words: [Word, ...Word[]]) {
+  return z.enum(words, `must be one of: ${words.join(', ')}`);
+}
+
+/** A single value stands for a list of one. */
+export function list<Item extends z.ZodType>(item: Item) {
+  return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
+}
+
+export function mapping<Shape extends Record<string, z.ZodType>>(shape: Shape) {
+  const keys = Object.keys(shape);
+  const strict = z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === 'unrecognized_keys'
+        ? issue.keys.map((key) => unknownKey(key, keys)).join('\n')
+        : `must hold keys such as ${keys.slice(0, 3).join(', ')}`,
+  });
+  return z.preprocess(withoutEmptyKeys, strict);
+}
+
+export const variables = z.record(z.string().regex(/^[^=\0]+$/), anyText, 'must map variable names to values');
+
+export function isMapping(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function unknownKey(key: string, known: string[]): string {
+  return `unknown key ${JSON.stringify(key)}; ${didYouMean(key, known) ?? `the keys here are ${known.join(', ')}`}`;
+}
+
+export function didYouMean(word: string, known: string[]): string | undefined {
+  if (known.length === 0 || word.length > 100) return undefined;
+  const nearest = closest(word.toLowerCase(), known);
+  const isNear = distance(word.toLowerCase(), nearest.toLowerCase()) <= Math.max(2, nearest.length / 2);
+  return isNear ? `did you mean "${nearest}"?` : undefined;
+}
+
+function numeric(value: unknown): unknown {
+  return typeof value === 'string' && /^\s*\d*\.?\d+(e\d+)?\s*$/.test(value) ? Number(value) : value;
+}
+
+function withoutEmptyKeys(value: unknown): unknown {
+  return isMapping(value) ? Object.fromEntries(Object.entries(value).filter(([, given]) => given !== null)) : value;
+}

@@ -1,0 +1,119 @@
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter } from 'yaml';
+import type { z } from 'zod';
+import { NightlaneError, type Problem } from '../store/errors.ts';
+import { isMapping, unknownKey } from './fields.ts';
+import { readUserText } from './text.ts';
+import { parseYaml } from './yaml.ts';
+
+export type Path = readonly PropertyKey[];
+
+const MAX_PROBLEMS_SHOWN = 50;
+
+/** A file that a person wrote. It collects every problem with its line, so that all are reported at once. */
+export class Source {
+  readonly file: string;
+  readonly problems: Problem[] = [];
+  /** Undefined if the file could not be parsed, null if it is empty. */
+  value: unknown;
+  readonly #lines = new LineCounter();
+  #document: Document | undefined;
+
+  constructor(file: string, value?: unknown) {
+    this.file = file;
+    this.value = value;
+  }
+
+  static read(path: string, shownAs = path): Source {
+    const source = new Source(shownAs);
+    const read = readUserText(path);
+    if ('text' in read) source.#parse(read.text);
+    else source.problems.push({ file: shownAs, line: read.line, message: `the file ${read.problem}` });
+    return source;
+  }
+
+  complain(path: Path, message: string): void {
+    this.#complainAt(this.#offsetOf(path), message);
+  }
+
+  lineOf(path: Path): number {
+    return this.#lines.linePos(this.#offsetOf(path) ?? 0).line;
+  }
+
+  /** Checks a mapping key by key and returns the valid ones, so that one fault does not hide the next. */
+  fields<Shape extends Record<string, z.ZodType>>(shape: Shape, value: unknown, at: Path = []) {
+    const valid: Record<string, unknown> = {};
+    if (isMapping(value)) {
+      for (const [key, given] of Object.entries(value)) {
+        const result = Object.hasOwn(shape, key) ? shape[key]?.safeParse(given ?? undefined) : undefined;
+        if (!result) this.complain([...at, key], unknownKey(key, Object.keys(shape)));
+        else if (given === null) continue;
+        else if (result.success) valid[key] = result.data;
+        else for (const issue of result.error.issues) this.#explain(issue, at, key);
+      }
+    } else if (value !== undefined && value !== null) {
+      this.complain(at, `expected keys such as ${Object.keys(shape).slice(0, 3).join(', ')} here`);
+    }
+    return valid as { [Key in keyof Shape]?: z.output<Shape[Key]> };
+  }
+
+  #explain(issue: z.core.$ZodIssue, at: Path, key: string): void {
+    const path = [...at, key, ...issue.path];
+    if (issue.code === 'unrecognized_keys') {
+      const messages = issue.message.split('\n');
+      for (const [index, unknown] of issue.keys.entries()) this.complain([...path, unknown], messages[index] ?? '');
+    } else {
+      const name = [key, ...issue.path].filter((part) => typeof part === 'string').join('.');
+      this.complain(path, `${name} ${issue.message}`);
+    }
+  }
+
+  #parse(text: string): void {
+    const parsed = parseYaml(text, this.#lines);
+    if (Array.isArray(parsed)) {
+      for (const { offset, message } of parsed) this.#complainAt(offset, message);
+      return;
+    }
+    this.#document = parsed;
+    try {
+      this.value = parsed.toJS({ maxAliasCount: -1 });
+    } catch (error) {
+      this.#complainAt(0, `not valid YAML: ${(error as Error).message}`);
+    }
+  }
+
+  #complainAt(offset: number | undefined, message: string): void {
+    const position = offset === undefined ? undefined : this.#lines.linePos(offset);
+    this.problems.push({ file: this.file, line: position?.line, column: position?.col, message });
+  }
+
+  /** Where the path's key or item begins or, if it is missing, the nearest thing around it. */
+  #offsetOf(path: Path): number | undefined {
+    if (!this.#document) return undefined;
+    let node: unknown = this.#document.contents;
+    let offset = isNode(node) ? node.range?.[0] : 0;
+    for (const part of path) {
+      if (isAlias(node)) break;
+      const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && String(key.value) === part) : undefined;
+      node = isSeq(node) ? node.items[Number(part)] : pair?.value;
+      const start = pair?.key ?? node;
+      if (isNode(start)) offset = start.range?.[0];
+    }
+    return offset;
+  }
+}
+
+export function refuseProblems(code: 'invalid-plan' | 'invalid-config', sources: Source[]): void {
+  const problems = sources.flatMap((source) => source.problems.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0)));
+  if (problems.length === 0) return;
+  const lines = problems
+    .slice(0, MAX_PROBLEMS_SHOWN)
+    .map(({ file, line, column, message }) => `  ${[file, line, column].filter(Boolean).join(':')}: ${message}`);
+  if (problems.length > lines.length) lines.push(`  and ${problems.length - lines.length} more, which --json lists`);
+  const [count, them] = problems.length === 1 ? ['1 problem', 'it'] : [`${problems.length} problems`, 'them'];
+  throw new NightlaneError(
+    code,
+    `${count}:\n${lines.join('\n')}`,
+    `Nothing was started. Mend ${them} and try again.`,
+    problems,
+  );
+}

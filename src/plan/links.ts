@@ -1,0 +1,44 @@
+import { didYouMean } from '../config/fields.ts';
+import type { Source } from '../config/source.ts';
+import { type Graph, sortGraph } from './graph.ts';
+import type { LaneFields } from './schema.ts';
+
+/** Each suggestion compares with every id, so only the first few faults get one. */
+const MAX_SUGGESTIONS = 50;
+
+/** Checks that ids are unique and that needs name other lanes, without a cycle. */
+export function linkLanes(source: Source, lanes: LaneFields[]): { graph: Graph; order: number[] } {
+  const indexes = new Map<string, number>();
+  for (const [index, { id }] of lanes.entries()) {
+    if (id === undefined) continue;
+    const first = indexes.get(id);
+    if (first === undefined) indexes.set(id, index);
+    else
+      source.complain(
+        ['lanes', index, 'id'],
+        `duplicate id "${id}", first used on line ${source.lineOf(['lanes', first])}`,
+      );
+  }
+
+  const graph = lanes.map(({ id, needs = [] }, index) =>
+    needs.flatMap((need, position) => {
+      const target = indexes.get(need);
+      if (target !== undefined && need !== id) return target;
+      const advice = source.problems.length < MAX_SUGGESTIONS ? adviceFor(need, [...indexes.keys()]) : undefined;
+      const unknown = `needs an unknown lane ${JSON.stringify(need)}${advice ? `; ${advice}` : ''}`;
+      source.complain(['lanes', index, 'needs', position], need === id ? `lane "${id}" needs itself` : unknown);
+      return [];
+    }),
+  );
+
+  const { order, cycles } = sortGraph(graph);
+  for (const cycle of cycles) {
+    const path = cycle.map((index) => lanes[index]?.id).join(' -> ');
+    source.complain(['lanes', cycle[0] ?? 0, 'needs'], `dependency cycle: ${path}; remove one of these needs`);
+  }
+  return { graph, order };
+}
+
+function adviceFor(need: string, ids: string[]): string | undefined {
+  return /[\s,]/.test(need) ? 'write several as a list: [a, b]' : didYouMean(need, ids);
+}

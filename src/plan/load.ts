@@ -1,0 +1,97 @@
+import type { Roster } from '../agents/roster.ts';
+import { isMapping } from '../config/fields.ts';
+import type { Source } from '../config/source.ts';
+import { MAX_ITEMS } from '../config/yaml.ts';
+import { DEFAULT_GRACE_MS } from '../job/record.ts';
+import { linkLanes } from './links.ts';
+import type { Lane, Plan, Task } from './plan.ts';
+import { defaultsShape, type LaneFields, laneShape, planShape } from './schema.ts';
+import { TaskReader } from './task.ts';
+
+const DEFAULT_PARALLEL = 4;
+const DEFAULT_DEADLINE_MS = 3_600_000;
+const AGENT_SILENCE_MS = 1_200_000;
+const AGENT_ATTEMPTS = 3;
+
+export interface PlanSurroundings {
+  /** Where briefs are looked for. */
+  dir: string;
+  roster: Roster;
+  /** Stands in for the plan's default agent. */
+  agent?: string;
+  /** Why no lane can have a worktree here, if none can. */
+  noWorktrees?: string;
+}
+
+/** The result is whole only if the source has no problems afterwards. */
+export function loadPlan(source: Source, around: PlanSurroundings): Plan {
+  const top = source.fields(planShape, source.value);
+  const entries = laneEntries(source, top.lanes);
+  const defaults = source.fields(defaultsShape, top.defaults, ['defaults']);
+  if (around.agent !== undefined) defaults.agent = around.agent;
+
+  const tasks = new TaskReader(source, around.dir, around.roster, defaults);
+  const drafts = entries.map((entry, index) => {
+    const at = ['lanes', index];
+    const own = source.fields(laneShape, entry ?? '', at);
+    if (!isMapping(entry)) return { own };
+    const givenKeys = Object.keys(entry).filter((key) => entry[key] !== null);
+    if (!givenKeys.includes('id')) source.complain(at, 'this lane has no id');
+    return { own, task: tasks.read(own, givenKeys, at) };
+  });
+  const { graph, order } = linkLanes(
+    source,
+    drafts.map(({ own }) => own),
+  );
+
+  const seesWrites = new Set<number>();
+  for (const index of order) {
+    const writes = drafts[index]?.own.write ?? defaults.write;
+    if (writes || graph[index]?.some((need) => seesWrites.has(need))) seesWrites.add(index);
+  }
+  const lanes = drafts.flatMap(({ own, task }, index) => {
+    if (own.in === 'project' && seesWrites.has(index)) {
+      source.complain(
+        ['lanes', index, 'in'],
+        'a lane that writes, or needs one that does, works in a worktree; remove "in"',
+      );
+    }
+    const fields = { ...defaults, ...own, env: { ...defaults.env, ...own.env } };
+    if (around.noWorktrees && (fields.write || fields.in === 'worktree')) {
+      source.complain(
+        ['lanes', index, fields.write ? 'write' : 'in'],
+        `this lane needs a git worktree, but ${around.noWorktrees}`,
+      );
+    }
+    return task ? laneOf(fields, task, seesWrites.has(index)) : [];
+  });
+  return { parallel: top.parallel ?? DEFAULT_PARALLEL, lanes, order };
+}
+
+function laneEntries(source: Source, entries: unknown[] | undefined): unknown[] {
+  if (entries && entries.length > MAX_ITEMS)
+    source.complain(['lanes'], 'over the limit of 10,000 lanes; split the plan');
+  else if (entries?.length) return entries;
+  else if (entries || source.problems.length === 0)
+    source.complain(['lanes'], 'the plan has no lanes; list some under "lanes:"');
+  return [];
+}
+
+function laneOf(fields: LaneFields, task: Task, seesWrites: boolean): Lane {
+  const isAgent = task.kind === 'agent';
+  return {
+    id: fields.id ?? '',
+    needs: [...new Set(fields.needs)],
+    task,
+    write: fields.write ?? false,
+    place: seesWrites ? 'worktree' : (fields.in ?? 'project'),
+    accept: fields.accept ?? [],
+    attempts: fields.attempts ?? (isAgent ? AGENT_ATTEMPTS : 1),
+    limits: {
+      deadline: fields.deadline ?? DEFAULT_DEADLINE_MS,
+      silence: fields.silence ?? (isAgent ? AGENT_SILENCE_MS : undefined),
+      grace: fields.grace ?? DEFAULT_GRACE_MS,
+    },
+    env: fields.env ?? {},
+  };
+}

@@ -1,0 +1,26 @@
+import type { Agent } from '../agents/types.ts';
+import type { Limits } from '../job/record.ts';
+
+/** A plan with every default filled in and every brief read. It needs no other file. */
+export interface Plan {
+  parallel: number;
+  /** In the author's order. */
+  lanes: Lane[];
+  /** Indexes into `lanes`, each lane after those that it needs. */
+  order: number[];
+}
+
+export interface Lane {
+  id: string;
+  needs: string[];
+  task: Task;
+  write: boolean;
+  /** A worktree is the lane's own if it writes, and a throwaway one if it does not. */
+  place: 'project' | 'worktree';
+  accept: string[];
+  attempts: number;
+  limits: Limits;
+  env: Record<string, string>;
+}
+
+export type Task = { kind: 'command'; run: string } | { kind: 'agent'; agent: Agent; prompt: string };

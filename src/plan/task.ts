@@ -1,0 +1,63 @@
+import { resolve } from 'node:path';
+import type { Roster } from '../agents/roster.ts';
+import type { Path, Source } from '../config/source.ts';
+import { MAX_FILE_BYTES, readUserText } from '../config/text.ts';
+import type { Task } from './plan.ts';
+import { agentOptionsShape, type LaneFields } from './schema.ts';
+
+const TASK_KEYS = ['prompt', 'brief', 'run'];
+const MAX_BRIEF_TOTAL = 4 * MAX_FILE_BYTES;
+
+/** Turns a lane's `prompt`, `brief` or `run` into its task. */
+export class TaskReader {
+  readonly #source: Source;
+  readonly #planDir: string;
+  readonly #roster: Roster;
+  readonly #defaults: LaneFields;
+  readonly #said = new Set<string>();
+  #briefTotal = 0;
+
+  constructor(source: Source, planDir: string, roster: Roster, defaults: LaneFields) {
+    this.#source = source;
+    this.#planDir = planDir;
+    this.#roster = roster;
+    this.#defaults = defaults;
+  }
+
+  /** `givenKeys` includes those whose values were refused, so that no fault is reported twice. */
+  read(lane: LaneFields, givenKeys: string[], at: Path): Task | undefined {
+    const kinds = TASK_KEYS.filter((key) => givenKeys.includes(key));
+    if (kinds.length !== 1) {
+      const found = kinds.length === 0 ? 'none' : kinds.join(' and ');
+      this.#source.complain(at, `a lane needs exactly one of prompt, brief and run; this one has ${found}`);
+      return undefined;
+    }
+    if (kinds[0] === 'run') {
+      for (const key of givenKeys.filter((each) => each in agentOptionsShape)) {
+        this.#source.complain([...at, key], `${key} is for an agent, and this lane runs a command; remove it`);
+      }
+      return lane.run === undefined ? undefined : { kind: 'command', run: lane.run };
+    }
+
+    const prompt = lane.brief === undefined ? lane.prompt : this.#readBrief(lane.brief, [...at, 'brief']);
+    const agent = this.#roster.hire({ ...this.#defaults, ...lane }, (key, message) => {
+      const path = key in lane ? [...at, key] : key in this.#defaults ? ['defaults', key] : at;
+      // What is wrong with a default is said once, not for every lane.
+      if (key in lane || !this.#said.has(message)) this.#source.complain(path, message);
+      this.#said.add(message);
+    });
+    return agent && prompt !== undefined ? { kind: 'agent', agent, prompt } : undefined;
+  }
+
+  #readBrief(brief: string, at: Path): string | undefined {
+    if (this.#briefTotal > MAX_BRIEF_TOTAL) return undefined;
+    const path = resolve(this.#planDir, brief.replaceAll('\\', '/'));
+    const read = readUserText(path);
+    if ('problem' in read) return void this.#source.complain(at, `the brief ${brief} ${read.problem} (${path})`);
+    if (read.text.trim() === '') return void this.#source.complain(at, `the brief ${brief} is empty`);
+    this.#briefTotal += read.text.length;
+    if (this.#briefTotal > MAX_BRIEF_TOTAL)
+      this.#source.complain(at, 'the briefs add up to over 64 MiB; split the plan');
+    return read.text;
+  }
+}
