@@ -1,4 +1,5 @@
 import { closeSync, readFileSync } from 'node:fs';
+import type { ObserverSettings } from '../agents/observer.ts';
 import { keep } from '../job/keeper.ts';
 import type { Assignment } from '../job/launch.ts';
 import type { ObserverFactory } from '../job/observer.ts';
@@ -10,6 +11,7 @@ process.title = `nightlane keeper ${id}`;
 const { spec, tag }: Assignment = JSON.parse(readFileSync(Number(channel), 'utf8'));
 closeSync(Number(channel));
 
-const observe: ObserverFactory = async () => undefined;
+const observe: ObserverFactory = async ({ dir, observer }) =>
+  observer ? (await import('../agents/observer.ts')).observeAgent(dir, observer as ObserverSettings) : undefined;
 
 keep(spec, tag, observe).then(() => foreground.exit(0));

@@ -1,0 +1,20 @@
+import { join } from 'node:path';
+import type { Adapter } from '../types.ts';
+import { option } from './options.ts';
+
+/** Any CLI that nightlane.yaml declares. What it prints is its final message, and its exit code its outcome. */
+export const declared: Adapter = {
+  launch({ agent, prompt, write, scratch }) {
+    const { prompt: route, readOnlyArgs = [], writeArgs = [], modelFlag = '' } = agent.declared ?? {};
+    const argv = [
+      ...agent.argv,
+      ...(write ? writeArgs : readOnlyArgs),
+      ...option(modelFlag, agent.model),
+      ...agent.args,
+    ];
+    // A leading space keeps a prompt that begins with a hyphen from reading as an option.
+    if (route === 'arg') return { argv: [...argv, prompt.replace(/^-/, ' -')] };
+    const file = join(scratch, 'prompt.md');
+    return route === 'file' ? { argv: [...argv, file], files: { [file]: prompt } } : { argv, input: prompt };
+  },
+};

@@ -1,0 +1,53 @@
+import type { AgentEvent, Json } from './types.ts';
+
+/* Streams come from programs that change quickly, so every field is read as if it might be anything. */
+
+export function object(value: unknown): Json {
+  return typeof value === 'object' && value !== null ? (value as Json) : {};
+}
+
+export function objects(value: unknown): Json[] {
+  return Array.isArray(value) ? value.map(object) : [];
+}
+
+export function string(value: unknown): string {
+  return typeof value === 'string' ? value : '';
+}
+
+export function number(value: unknown): number | undefined {
+  return typeof value === 'number' && Number.isFinite(value) && value >= 0 ? value : undefined;
+}
+
+/** Undefined if none of the values is a number. */
+export function sum(...values: unknown[]): number | undefined {
+  const numbers = values.flatMap((value) => number(value) ?? []);
+  return numbers.length > 0 ? numbers.reduce((total, each) => total + each) : undefined;
+}
+
+/** The text of a content field, which is a string or a list of blocks. */
+export function textOf(content: unknown): string {
+  return (
+    string(content) ||
+    objects(content)
+      .flatMap((block) => string(block.text) || [])
+      .join('\n')
+  );
+}
+
+export function sessionEvent(id: unknown): AgentEvent[] {
+  // The id goes into a command line later, where it must not read as an option.
+  return /^\w[\w.:-]{0,200}$/.test(string(id)) ? [{ type: 'session', id: string(id) }] : [];
+}
+
+export function messageEvent(text: unknown): AgentEvent[] {
+  return string(text).trim() ? [{ type: 'message', text: string(text) }] : [];
+}
+
+/** A tool call, with the one argument that says most about it. */
+export function toolEvent(name: unknown, input: unknown, shellTool: string): AgentEvent {
+  const args = object(input);
+  const telling = ['command', 'pattern', 'file_path', 'filePath', 'path', 'url', 'query', 'description'];
+  const main = telling.map((key) => string(args[key])).find(Boolean);
+  const rest = () => Object.entries(args).map(([key, value]) => (typeof value === 'object' ? key : `${key}=${value}`));
+  return { type: 'tool', name: string(name), input: main ?? rest().join(' '), isShell: name === shellTool };
+}

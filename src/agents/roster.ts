@@ -1,0 +1,100 @@
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import type { AgentConfig, Config } from '../config/config.ts';
+import { didYouMean } from '../config/fields.ts';
+import type { Source } from '../config/source.ts';
+import { findProgram, programExists } from '../os/programs.ts';
+import type { Environment } from '../os/types.ts';
+import { BUILT_IN } from './adapters/index.ts';
+import type { Agent } from './types.ts';
+
+export interface AgentOptions {
+  agent?: string;
+  model?: string;
+  args?: string[];
+}
+
+type Complain = (key: keyof AgentOptions, message: string) => void;
+
+const DECLARATION_KEYS = ['prompt', 'readOnlyArgs', 'writeArgs', 'modelFlag'] as const;
+
+/** The agents that a project can use: the built-in ones and those that its nightlane.yaml declares. */
+export class Roster {
+  readonly #agents = new Map<string, Agent>();
+  readonly #missing = new Map<Agent, string | undefined>();
+  readonly #dir: string;
+  readonly #env: Environment;
+
+  constructor(config: Config, source: Source, env: Environment) {
+    this.#dir = config.dir;
+    this.#env = env;
+    for (const name of new Set([...BUILT_IN, ...config.agents.keys()])) {
+      const settings = config.agents.get(name) ?? {};
+      for (const [key, message] of faultsOf(name, settings)) source.complain(['agents', name, key], message);
+      this.#agents.set(name, this.#define(name, settings));
+    }
+  }
+
+  /** The agent with a lane's options applied. With no name, the first that is installed. */
+  hire(options: AgentOptions, complain: Complain): Agent | undefined {
+    const names = [...this.#agents.keys()];
+    const agent =
+      options.agent === undefined
+        ? [...this.#agents.values()].find((each) => !this.#whyMissing(each))
+        : this.#agents.get(options.agent);
+    if (!agent) {
+      const advice =
+        didYouMean(options.agent ?? '', names) ?? `use one of ${names.join(', ')}, or declare it in nightlane.yaml`;
+      const none = `no agent is installed; install one of ${BUILT_IN.join(', ')}, or declare one in nightlane.yaml`;
+      return void complain(
+        'agent',
+        options.agent === undefined ? none : `unknown agent ${JSON.stringify(options.agent)}; ${advice}`,
+      );
+    }
+    const missing = this.#whyMissing(agent);
+    if (missing) complain('agent', missing);
+    if (options.model && agent.declared && !agent.declared.modelFlag) complain('model', noModelFlag(agent.name));
+    return { ...agent, model: options.model ?? agent.model, args: [...agent.args, ...(options.args ?? [])] };
+  }
+
+  #define(name: string, settings: AgentConfig): Agent {
+    const { bin = name, argv: [program = bin, ...leading] = [], model, args = [], env = {} } = settings;
+    const isPath = /[\\/]/.test(program);
+    const argv = [isPath ? resolve(this.#dir, program.replace(/^~(?=\/)/, homedir())) : program, ...leading];
+    const kind = settings.argv ? undefined : BUILT_IN.find((each) => each === name);
+    if (kind) return { name, kind, argv, model, args, env };
+    const { prompt = 'stdin', readOnlyArgs, writeArgs, modelFlag } = settings;
+    return { name, kind: 'declared', argv, model, args, env, declared: { prompt, readOnlyArgs, writeArgs, modelFlag } };
+  }
+
+  #whyMissing(agent: Agent): string | undefined {
+    if (!this.#missing.has(agent)) {
+      const search = [agent.argv[0] ?? '', { ...this.#env, ...agent.env }, this.#dir] as const;
+      const fault = programExists(...search) ? 'is not executable; run chmod +x on it' : 'was not found; install it';
+      const where = `agents.${agent.name}.${agent.declared ? 'argv' : 'bin'}`;
+      const message = `${search[0]}, the program of the agent ${agent.name}, ${fault}, or set ${where} in nightlane.yaml`;
+      this.#missing.set(agent, findProgram(...search) ? undefined : message);
+    }
+    return this.#missing.get(agent);
+  }
+}
+
+function faultsOf(name: string, settings: AgentConfig): [string, string][] {
+  if (settings.argv) {
+    if (settings.bin) return [['bin', 'argv already names the program; remove bin']];
+    return settings.model && !settings.modelFlag ? [['model', noModelFlag(name)]] : [];
+  }
+  if (!BUILT_IN.some((each) => each === name)) {
+    return [
+      ['argv', `"${name}" is not a built-in agent; ${didYouMean(name, BUILT_IN) ?? 'give its command line as argv'}`],
+    ];
+  }
+  return DECLARATION_KEYS.filter((key) => key in settings).map((key) => [
+    key,
+    `${key} is for an agent declared with argv; remove it`,
+  ]);
+}
+
+function noModelFlag(name: string): string {
+  return `the agent ${name} has no way to be given a model; set agents.${name}.modelFlag, or remove model`;
+}

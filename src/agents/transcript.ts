@@ -1,0 +1,59 @@
+import { appendFileSync } from 'node:fs';
+import { attempt } from '../os/errno.ts';
+import { transcriptFile } from './digest.ts';
+import type { AgentEvent } from './types.ts';
+
+export interface Entry {
+  kind: 'message' | 'tool' | 'result' | 'error' | 'note';
+  text: string;
+}
+
+const LONGEST: Record<Entry['kind'], number> = { message: 20_000, tool: 4000, result: 1500, error: 2000, note: 200 };
+/** Past the first size only tool calls and errors are written. Past the second, nothing. */
+const FULL_BYTES = 8 * 1024 * 1024;
+const MAX_BYTES = 64 * 1024 * 1024;
+
+/** The readable account of a call, which `logs` shows. */
+export class TranscriptWriter {
+  readonly #path: string;
+  #bytes = 0;
+
+  constructor(jobDir: string) {
+    this.#path = transcriptFile(jobDir);
+  }
+
+  add(event: AgentEvent): void {
+    const entry = entryOf(event);
+    if (!entry?.text) return;
+    const before = this.#bytes;
+    if (before >= (entry.kind === 'tool' || entry.kind === 'error' ? MAX_BYTES : FULL_BYTES)) return;
+    this.#append(entry);
+    const passed = (limit: number) => before < limit && this.#bytes >= limit;
+    if (passed(FULL_BYTES))
+      this.#append({ kind: 'note', text: 'cut: from here on, only tool calls and errors are kept' });
+    if (passed(MAX_BYTES)) this.#append({ kind: 'note', text: 'cut: the transcript is full' });
+  }
+
+  #append({ kind, text }: Entry): void {
+    const over = text.length - LONGEST[kind];
+    const line = `${JSON.stringify({ kind, text: over > 0 ? `${text.slice(0, -over)} [${over} more characters]` : text })}\n`;
+    this.#bytes += line.length;
+    attempt(() => appendFileSync(this.#path, line, { mode: 0o600 }));
+  }
+}
+
+function entryOf(event: AgentEvent): Entry | undefined {
+  switch (event.type) {
+    case 'message':
+      return { kind: 'message', text: event.text };
+    case 'tool':
+      return { kind: 'tool', text: event.isShell ? `$ ${event.input}` : `${event.name} ${event.input}` };
+    case 'result':
+      return { kind: 'result', text: `${event.failed ? '(failed) ' : ''}${event.text.trimEnd()}` };
+    case 'retry':
+    case 'failure':
+      return { kind: 'error', text: event.fault.text };
+    default:
+      return undefined;
+  }
+}

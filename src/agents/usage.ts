@@ -1,0 +1,27 @@
+/** Null is unknown, which is not zero. Tokens count input, output and cache traffic. Cost is in US dollars. */
+export interface Usage {
+  turns: number;
+  toolCalls: number;
+  tokens: number | null;
+  cost: number | null;
+}
+
+export interface TotalUsage extends Usage {
+  /** What was reported, which is less than the whole when `cost` is unknown. */
+  knownCost: number;
+}
+
+export const NO_USAGE: Usage = { turns: 0, toolCalls: 0, tokens: null, cost: null };
+
+/** One unknown cost makes the whole unknown. */
+export function totalUsage(parts: Usage[]): TotalUsage {
+  const add = (key: keyof Usage) => parts.reduce((total, part) => total + (part[key] ?? 0), 0);
+  const knownCost = Math.round(add('cost') * 1e8) / 1e8;
+  return {
+    turns: add('turns'),
+    toolCalls: add('toolCalls'),
+    tokens: parts.some(({ tokens }) => tokens !== null) ? add('tokens') : null,
+    cost: parts.length > 0 && parts.every(({ cost }) => cost !== null) ? knownCost : null,
+    knownCost,
+  };
+}
