@@ -18,6 +18,12 @@ export function print(text: string): void {
   stdout().write(`${text}\n`);
 }
 
+/** Bytes go to a file or a pipe as they are, and to a terminal as plain text. A string is ours, and is trusted. */
+export async function printBytes(content: Buffer | string, stream = stdout()): Promise<void> {
+  const safe = stream.isTTY && Buffer.isBuffer(content) ? plain(content.toString()) : content;
+  if (!stream.write(safe)) await new Promise((resolve) => stream.once('drain', resolve));
+}
+
 /** One value, as JSON or for people. */
 export function report<T>(value: T, { json }: JsonOption, render: (value: T) => string): void {
   print(json ? JSON.stringify(value, null, 2) : render(value));

@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { defineJobCommands } from './define/jobs.ts';
+import { defineWaveCommands } from './define/waves.ts';
 
 /** Only the definitions load here. Each command's code loads when it runs. */
 export function buildProgram(): Command {
@@ -11,6 +12,7 @@ export function buildProgram(): Command {
     .exitOverride()
     .configureOutput({ outputError: () => {} })
     .addHelpText('after', '\nExample:\n  nightlane run plan.yaml');
+  defineWaveCommands(program);
   defineJobCommands(program);
   return program;
 }

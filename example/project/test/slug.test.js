@@ -1,0 +1,7 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { slug } from '../src/slug.js';
+
+test('joins words with hyphens', () => {
+  assert.equal(slug('The Time Machine!'), 'the-time-machine');
+});

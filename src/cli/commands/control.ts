@@ -1,0 +1,33 @@
+import { NightlaneError } from '../../store/errors.ts';
+import * as control from '../../wave/control.ts';
+import { findTarget, findWave } from '../../wave/find.ts';
+import { type JsonOption, report } from '../print.ts';
+import { renderWave, renderWaveList } from '../render/wave.ts';
+import { watchWave } from '../watch.ts';
+
+export async function wait(name: string, options: JsonOption & { timeout?: number }): Promise<void> {
+  await watchWave(findWave(process.cwd(), name), options);
+}
+
+export async function stop(target: string, options: JsonOption): Promise<void> {
+  report(await control.stop(findTarget(process.cwd(), target)), options, renderWave);
+}
+
+export async function resume(target: string | undefined, options: JsonOption & { note?: string }): Promise<void> {
+  if (target !== undefined) {
+    return report(await control.resume(findTarget(process.cwd(), target), options.note), options, renderWave);
+  }
+  if (options.note !== undefined) {
+    throw new NightlaneError(
+      'usage',
+      '--note needs a wave or a lane.',
+      'For example: nightlane resume tidy/fix --note "..."',
+    );
+  }
+  const waves = await control.resumeInterrupted();
+  report(
+    { waves },
+    options,
+    () => renderWaveList(waves) || 'No wave is interrupted. To try failed work again, name its wave.',
+  );
+}

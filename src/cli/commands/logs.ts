@@ -1,0 +1,41 @@
+import { findTarget } from '../../wave/find.ts';
+import { type LogItem, readLogs } from '../../wave/logs.ts';
+import { type JsonOption, printBytes, report } from '../print.ts';
+import { indent, paint, plain } from '../render/text.ts';
+
+export async function logs(name: string, options: JsonOption & { follow?: boolean; raw?: boolean }): Promise<void> {
+  const target = findTarget(process.cwd(), name);
+  const entries = [];
+  let shownLane = target.lane?.id;
+  for await (const { lane, item } of readLogs(target, options)) {
+    if (options.json) {
+      entries.push({ lane, ...(item.kind === 'bytes' ? { kind: item.stream, text: item.bytes.toString() } : item) });
+    } else if (item.kind !== 'bytes') {
+      const text = render(item);
+      await printBytes(`${target.lane ? text : text.replace(/^/gm, paint('cyan', `${lane} | `))}\n`);
+    } else {
+      if (lane !== shownLane) await printBytes(Buffer.from(`==> ${lane} <==\n`), process.stderr);
+      shownLane = lane;
+      await printBytes(item.bytes, item.stream === 'stderr' ? process.stderr : undefined);
+    }
+  }
+  if (options.json) report({ wave: target.wave.name, entries }, options, String);
+}
+
+function render({ kind, text: unsafe }: Exclude<LogItem, { kind: 'bytes' }>): string {
+  const text = plain(unsafe);
+  switch (kind) {
+    case 'heading':
+      return paint('bold', `-- ${text}`);
+    case 'tool':
+      return paint('green', `> ${text}`);
+    case 'result':
+      return paint('dim', indent(text, '    '));
+    case 'error':
+      return paint('red', `! ${text}`);
+    case 'note':
+      return paint('yellow', `-- ${text}`);
+    default:
+      return text;
+  }
+}

@@ -1,0 +1,51 @@
+import { NightlaneError } from '../../store/errors.ts';
+import { waitForWave } from '../../wave/control.ts';
+import { createWave } from '../../wave/create.ts';
+import { draftWave, refuseInsideLane, type WaveRequest } from '../../wave/draft.ts';
+import { post } from '../../wave/inbox.ts';
+import { previewWave } from '../../wave/preview.ts';
+import type { Wave } from '../../wave/wave.ts';
+import { type JsonOption, report, warn } from '../print.ts';
+import { renderPreview } from '../render/preview.ts';
+import { renderStarted } from '../render/wave.ts';
+import { watchWave } from '../watch.ts';
+
+interface RunOptions extends JsonOption {
+  prompt?: string;
+  write?: boolean;
+  agent?: string;
+  wave?: string;
+  base?: string;
+  detach?: boolean;
+  dryRun?: boolean;
+}
+
+export async function run(plan: string | undefined, options: RunOptions): Promise<void> {
+  const { agent, wave: name, base } = options;
+  if (!options.dryRun) refuseInsideLane();
+  const draft = await draftWave({ cwd: process.cwd(), work: workOf(plan, options), agent, name, base });
+  if (options.dryRun) return report(await previewWave(draft), options, renderPreview);
+
+  const creation = createWave(draft);
+  stopOnInterrupt(creation);
+  const wave = await creation;
+  if (!options.json) for (const note of wave.notes) warn(note);
+  if (!options.detach) return watchWave(wave, options);
+  // Only a conductor that has posted its sentinel can be left alone.
+  report(await waitForWave(wave, { until: ({ conductor }) => conductor !== undefined }), options, renderStarted);
+}
+
+function workOf(plan: string | undefined, { prompt, write = false }: RunOptions): WaveRequest['work'] {
+  if (prompt !== undefined && plan === undefined) return { prompt, write };
+  if (plan === undefined || prompt !== undefined) {
+    throw new NightlaneError('usage', 'Give either a plan file or --prompt.', 'For example: nightlane run plan.yaml');
+  }
+  if (write) throw new NightlaneError('usage', '--write goes with --prompt.', 'In a plan, give a lane "write: true".');
+  return { plan };
+}
+
+/** A second Ctrl-C only leaves: the stop is the conductor's to finish. */
+function stopOnInterrupt(creation: Promise<Wave>): void {
+  const stop = (wave: Wave) => void post(wave, { type: 'stop' });
+  process.once('SIGINT', () => creation.then(stop, () => {}));
+}

@@ -1,0 +1,17 @@
+import { findTarget, projectWaves } from '../../wave/find.ts';
+import { waveStatus } from '../../wave/status.ts';
+import { type JsonOption, report } from '../print.ts';
+import { renderWave, renderWaveList } from '../render/wave.ts';
+
+export function status(name: string | undefined, options: JsonOption): void {
+  if (name !== undefined) {
+    report(waveStatus(findTarget(process.cwd(), name).wave), options, renderWave);
+    return;
+  }
+  const waves = projectWaves(process.cwd()).map((wave) => waveStatus(wave));
+  report(
+    { waves },
+    options,
+    () => renderWaveList(waves) || 'This project has no waves. Start one with: nightlane run PLAN',
+  );
+}

@@ -1,0 +1,53 @@
+import type { Command } from 'commander';
+import { defineReport, duration } from './shared.ts';
+
+const control = () => import('../commands/control.ts');
+const results = () => import('../commands/results.ts');
+
+export function defineWaveCommands(program: Command): void {
+  defineReport(program, 'run [plan]', 'run a plan, or one task, and show it live', [
+    'run plan.yaml',
+    'run --prompt "Fix the failing test" --write --agent codex',
+  ])
+    .option('--prompt <text>', 'run this one task, with no plan file')
+    .option('--write', 'let that task change files, in a worktree of its own')
+    .option('--agent <name>', 'the agent for lanes that name none')
+    .option('--wave <name>', "the wave's name (default: after the plan's file)")
+    .option('--base <ref>', "where the wave's branch starts (default: HEAD)")
+    .option('--detach', 'return at once')
+    .option('--dry-run', 'print the order and each command line, and start nothing')
+    .action(async (plan, options) => (await import('../commands/run.ts')).run(plan, options));
+
+  defineReport(program, 'status [wave]', "show a wave, or list the project's waves", ['status tidy --json']).action(
+    async (wave, options) => (await import('../commands/status.ts')).status(wave, options),
+  );
+
+  defineReport(program, 'wait <wave>', 'wait for a wave to end', ['wait tidy --timeout 10m'])
+    .option('--timeout <duration>', 'give the status after this long, and exit 3', duration)
+    .action(async (wave, options) => (await control()).wait(wave, options));
+
+  defineReport(program, 'logs <wave[/lane]>', 'show what lanes said and did', ['logs tidy/fix --follow'])
+    .option('-f, --follow', 'keep printing until the end')
+    .option('--raw', "print the work's streams as they were written")
+    .action(async (target, options) => (await import('../commands/logs.ts')).logs(target, options));
+
+  defineReport(program, 'stop <wave[/lane]>', 'stop a wave or one lane, with all its processes', [
+    'stop tidy/fix',
+  ]).action(async (target, options) => (await control()).stop(target, options));
+
+  defineReport(program, 'resume [wave[/lane]]', 'try failed work again; with no name, pick up every interrupted wave', [
+    'resume tidy/fix --note "Keep the old date format."',
+  ])
+    .option('--note <text>', 'tell the agent this as it carries on')
+    .action(async (target, options) => (await control()).resume(target, options));
+
+  defineReport(program, 'diff <wave[/lane]>', 'print what a wave has merged, or what one lane changed', [
+    'diff tidy/fix',
+  ]).action(async (target, options) => (await results()).diff(target, options));
+
+  defineReport(program, 'collect <wave>', "write each finished lane's final message to a file", [
+    'collect tidy --out answers',
+  ])
+    .option('--out <dir>', "where to write (default: in the wave's own folder)")
+    .action(async (wave, options) => (await results()).collect(wave, options));
+}

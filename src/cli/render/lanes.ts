@@ -1,0 +1,85 @@
+import type { TotalUsage } from '../../agents/usage.ts';
+import { formatDuration } from '../../config/duration.ts';
+import type { LaneStatus } from '../../wave/lane-status.ts';
+import type { WaveStatus } from '../../wave/status.ts';
+import { renderAftermath } from './processes.ts';
+import { indent, oneLine, paint, plain, plural, type Style, table } from './text.ts';
+
+const STYLES: Record<LaneStatus['state'] | WaveStatus['state'], Style> = {
+  waiting: 'dim',
+  running: 'cyan',
+  verifying: 'cyan',
+  held: 'yellow',
+  interrupted: 'yellow',
+  done: 'green',
+  failed: 'red',
+  skipped: 'dim',
+};
+
+export function paintState(state: keyof typeof STYLES): string {
+  return paint(STYLES[state], state);
+}
+
+export function laneTable(lanes: LaneStatus[], columns = 160): string[] {
+  const room = Math.max(30, columns - 50);
+  const rows = lanes.map((lane) => {
+    const hasSpent = lane.agent !== undefined && lane.attempts > 0;
+    const figures = hasSpent
+      ? [lane.turns ? String(lane.turns) : '', formatTokens(lane.tokens), formatCost(lane)]
+      : ['', '', ''];
+    return [
+      lane.id,
+      paintState(lane.state),
+      elapsed(lane),
+      lane.attempts > 1 ? String(lane.attempts) : '',
+      ...figures,
+      laneDetail(lane, room),
+    ];
+  });
+  return table(['lane', 'state', 'time', 'attempts', 'turns', 'tokens', 'cost', ''], rows);
+}
+
+export function laneDetail({ cause, reason, activity }: LaneStatus, width: number): string {
+  const detail = cause ? `${cause}: ${reason}` : (reason ?? activity);
+  return detail ? oneLine(detail, width) : '';
+}
+
+/** What a person needs to know about a lane beyond its row. Empty if there is nothing. */
+export function laneNotes(lane: LaneStatus): string {
+  const tail = (name: string, text?: string) => (text ? [`${name}:`, indent(plain(text), '  | ')] : []);
+  const facts = { worktree: lane.worktree, branch: lane.branch, conversation: lane.conversation };
+  const evidence = [
+    ...tail('stdout', lane.stdout),
+    ...tail('stderr', lane.stderr),
+    ...Object.entries(facts).flatMap(([name, value]) => (value ? `${name}: ${plain(value)}` : [])),
+  ];
+  const hasFailed = lane.state === 'failed' && lane.startedAt !== undefined;
+  const lines = [...(hasFailed ? evidence : []), ...renderAftermath(lane)];
+  if (lines.length === 0 && (!hasFailed || lane.cause === 'stopped')) return '';
+  return [
+    paint('bold', lane.id) + (hasFailed ? `: ${plain(lane.reason ?? '')}` : ''),
+    ...lines.map((line) => indent(line)),
+  ].join('\n');
+}
+
+export function spending(usage: TotalUsage): string {
+  if (usage.tokens === null) return '';
+  return `${plural(usage.turns, 'turn')}, ${formatTokens(usage.tokens)} tokens, cost ${formatCost(usage)}`;
+}
+
+export function elapsed({ startedAt, endedAt }: { startedAt?: string; endedAt?: string }): string {
+  if (!startedAt) return '';
+  return formatDuration(Math.max(0, (endedAt ? Date.parse(endedAt) : Date.now()) - Date.parse(startedAt)));
+}
+
+function formatTokens(tokens: number | null): string {
+  if (tokens === null) return '';
+  if (tokens < 10_000) return String(tokens);
+  return tokens < 1e6 ? `${Math.round(tokens / 1000)}k` : `${(tokens / 1e6).toFixed(1)}M`;
+}
+
+function formatCost({ cost, knownCost }: TotalUsage): string {
+  const dollars = `$${knownCost.toFixed(knownCost > 0 && knownCost < 0.01 ? 4 : 2)}`;
+  if (cost !== null) return dollars;
+  return knownCost > 0 ? `${dollars} + unknown` : 'unknown';
+}

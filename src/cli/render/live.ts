@@ -1,0 +1,66 @@
+import type { LaneStatus } from '../../wave/lane-status.ts';
+import type { WaveStatus } from '../../wave/status.ts';
+import { print } from '../print.ts';
+import { laneDetail, laneTable, spending } from './lanes.ts';
+import { renderHeadline } from './wave.ts';
+
+export interface Display {
+  show(status: WaveStatus): void;
+  close(status: WaveStatus): void;
+}
+
+/** With wrapping off, a line is one row however wide its characters are, so the frame can be erased by count. */
+const [NO_WRAP, WRAP] = ['\x1b[?7l', '\x1b[?7h'];
+const BY_INTEREST: LaneStatus['state'][] = ['held', 'running', 'verifying', 'failed', 'waiting', 'skipped', 'done'];
+
+/** Redraws one table in place. */
+export class ScreenDisplay implements Display {
+  readonly #screen: NodeJS.WriteStream;
+  #rows = 0;
+
+  constructor(screen: NodeJS.WriteStream) {
+    this.#screen = screen;
+  }
+
+  show(status: WaveStatus): void {
+    const room = Math.max(1, (this.#screen.rows || 24) - 4);
+    const interest = ({ state }: LaneStatus) => BY_INTEREST.indexOf(state);
+    const chosen = new Set(status.lanes.toSorted((a, b) => interest(a) - interest(b)).slice(0, room));
+    const hidden = status.lanes.length - chosen.size;
+    const table = laneTable(
+      status.lanes.filter((lane) => chosen.has(lane)),
+      this.#screen.columns,
+    );
+    this.#draw([renderHeadline(status), ...table, ...(hidden > 0 ? [`and ${hidden} more`] : [])]);
+  }
+
+  close(): void {
+    this.#draw([]);
+  }
+
+  #draw(lines: string[]): void {
+    const erase = `\r${this.#rows > 0 ? `\x1b[${this.#rows}A` : ''}\x1b[J`;
+    this.#screen.write(`${erase}${NO_WRAP}${lines.map((line) => `${line}\n`).join('')}${WRAP}`);
+    this.#rows = lines.length;
+  }
+}
+
+/** Prints a line whenever a lane's state changes, for a log file or a pipe. */
+export class LineDisplay implements Display {
+  readonly #shown = new Map<string, string>();
+
+  show({ lanes }: WaveStatus): void {
+    const time = new Date().toTimeString().slice(0, 8);
+    for (const lane of lanes) {
+      const state = lane.attempts > 1 && !lane.endedAt ? `${lane.state}, attempt ${lane.attempts}` : lane.state;
+      if (state === (this.#shown.get(lane.id) ?? 'waiting')) continue;
+      this.#shown.set(lane.id, state);
+      print([time, lane.id, state, spending(lane), laneDetail(lane, 200)].filter(Boolean).join('  '));
+    }
+  }
+
+  close(status: WaveStatus): void {
+    this.show(status);
+    print('');
+  }
+}

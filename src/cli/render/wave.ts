@@ -1,0 +1,77 @@
+import type { WaveStatus } from '../../wave/status.ts';
+import { elapsed, laneNotes, laneTable, paintState, spending } from './lanes.ts';
+import { paint, table } from './text.ts';
+
+export function renderWave(status: WaveStatus): string {
+  const overview = [renderHeadline(status), ...laneTable(status.lanes, process.stdout.columns)].join('\n');
+  return [overview, ...status.lanes.map(laneNotes), renderNextSteps(status)].filter(Boolean).join('\n\n');
+}
+
+export function renderHeadline(status: WaveStatus): string {
+  const parts = [
+    paint('bold', status.wave),
+    paintState(status.state),
+    elapsed(status),
+    tally(status),
+    spending(status),
+  ];
+  return parts.filter(Boolean).join('  ');
+}
+
+export function renderStarted(status: WaveStatus): string {
+  return `Started the wave ${paint('bold', status.wave)}.\n${renderNextSteps(status)}`;
+}
+
+export function renderWaveList(waves: WaveStatus[]): string {
+  const rows = waves.map((each) => [
+    each.wave,
+    paintState(each.state),
+    localTime(each.startedAt),
+    elapsed(each),
+    tally(each),
+    each.branch ?? '',
+  ]);
+  return waves.length > 0 ? table(['wave', 'state', 'started', 'time', 'lanes', 'branch'], rows).join('\n') : '';
+}
+
+function renderNextSteps(status: WaveStatus): string {
+  const steps = nextSteps(status);
+  const width = Math.max(...steps.map(([command]) => command.length));
+  return ['Next:', ...steps.map(([command, why]) => `  ${command.padEnd(width)}  ${paint('dim', `# ${why}`)}`)].join(
+    '\n',
+  );
+}
+
+function nextSteps({ wave, state, branch, lanes }: WaveStatus): [string, string][] {
+  if (state === 'interrupted') {
+    return [
+      [`nightlane resume ${wave}`, 'its conductor is gone; this carries on'],
+      [`nightlane stop ${wave}`, 'or this ends it'],
+    ];
+  }
+  if (state !== 'done' && state !== 'failed') {
+    return [
+      [`nightlane wait ${wave}`, 'watch it to its end'],
+      [`nightlane logs ${wave} --follow`, 'read along'],
+    ];
+  }
+  const steps: [string, string][] = [];
+  const failed = lanes.find((lane) => lane.state === 'failed' && lane.cause !== 'stopped');
+  if (failed) steps.push([`nightlane logs ${wave}/${failed.id}`, 'see what went wrong']);
+  if (state === 'failed') steps.push([`nightlane resume ${wave}`, 'try the unfinished lanes again']);
+  if (lanes.some((lane) => lane.state === 'done' && lane.branch)) {
+    steps.push([`nightlane diff ${wave}`, 'review the merged work'], [`git merge ${branch}`, 'take it']);
+  } else if (state === 'done') steps.push([`nightlane collect ${wave}`, "save the lanes' final messages"]);
+  return steps;
+}
+
+function tally({ lanes }: WaveStatus): string {
+  const counts = new Map<string, number>();
+  for (const { state } of lanes) counts.set(state, (counts.get(state) ?? 0) + 1);
+  return [...counts].map(([state, count]) => `${count} ${state}`).join(', ');
+}
+
+function localTime(iso: string): string {
+  const date = new Date(iso);
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace('T', ' ');
+}

@@ -1,0 +1,41 @@
+import { waitForWave } from '../wave/control.ts';
+import type { JournalReader } from '../wave/journal.ts';
+import { type WaveStatus, waveStatus } from '../wave/status.ts';
+import type { Wave } from '../wave/wave.ts';
+import { type JsonOption, report, stdout } from './print.ts';
+import { type Display, LineDisplay, ScreenDisplay } from './render/live.ts';
+import { renderWave } from './render/wave.ts';
+
+/** A wave of many lanes changes faster than it is worth drawing. */
+const FRAME_MS = 100;
+
+/** Shows a wave until it ends or the time is up, then its summary. */
+export async function watchWave(wave: Wave, options: JsonOption & { timeout?: number }): Promise<void> {
+  const isScreen = !options.json && stdout().isTTY && process.env.TERM !== 'dumb';
+  const display: Display | undefined = options.json
+    ? undefined
+    : isScreen
+      ? new ScreenDisplay(stdout())
+      : new LineDisplay();
+  let frame: NodeJS.Timeout | undefined;
+  const onChange = (journal: JournalReader) => {
+    frame ??= setTimeout(() => {
+      frame = undefined;
+      display?.show(waveStatus(wave, journal));
+    }, FRAME_MS);
+  };
+
+  const status = await waitForWave(wave, {
+    timeoutMs: options.timeout,
+    onChange: display && onChange,
+    tickMs: isScreen ? 1000 : undefined,
+  }).finally(() => clearTimeout(frame));
+  display?.close(status);
+  report(status, options, renderWave);
+  process.exitCode = exitCodeOf(status);
+}
+
+function exitCodeOf({ state }: WaveStatus): number {
+  if (state === 'done') return 0;
+  return state === 'failed' ? 1 : 3;
+}

@@ -1,0 +1,89 @@
+import { spawn } from 'node:child_process';
+import { devNull } from 'node:os';
+import type { Environment } from '../os/types.ts';
+import { NightlaneError } from '../store/errors.ts';
+
+/** The git folder is always named, since a lane can rewrite the `.git` file of its worktree. */
+export interface GitPlace {
+  gitDir: string;
+  workTree?: string;
+  /** Extra `key=value` settings. */
+  settings?: string[];
+  /** Locks that git holds for as long as it runs, even if its caller dies first. */
+  lockFds?: number[];
+}
+
+export interface GitResult {
+  code: number;
+  stdout: Buffer;
+  stderr: string;
+}
+
+/** Nothing that a lane planted may run as the runner, and nothing may outlive the call. */
+const SETTINGS = [
+  `core.hooksPath=${devNull}`,
+  'core.fsmonitor=false',
+  'gc.auto=0',
+  'maintenance.auto=false',
+  'commit.gpgSign=false',
+  'merge.verifySignatures=false',
+  'rerere.enabled=false',
+  'submodule.recurse=false',
+  'core.quotePath=false',
+];
+const LOCATION_VARIABLES =
+  /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|OBJECT_DIRECTORY|CONFIG|\w+_PATHSPECS)$/;
+const LOCK_ERROR = /\.lock': File exists|could not lock/;
+const LOCK_WAITS_MS = [50, 100, 200, 400, 800, 1600, 3200];
+
+/** Output without its last newline. Any exit code but 0 is an error. */
+export async function git(place: GitPlace, args: string[], input?: string): Promise<string> {
+  const result = await tryGit(place, args, input);
+  if (result.code !== 0) throw gitFailure(args, result);
+  return result.stdout.toString().replace(/\n$/, '');
+}
+
+/** Someone else's lock is waited for, and never deleted. */
+export async function tryGit(place: GitPlace, args: string[], input?: string): Promise<GitResult> {
+  for (const wait of LOCK_WAITS_MS) {
+    const result = await spawnGit(place, args, input);
+    if (result.code === 0 || !LOCK_ERROR.test(result.stderr)) return result;
+    await new Promise((resolve) => setTimeout(resolve, wait));
+  }
+  return spawnGit(place, args, input);
+}
+
+export function gitFailure([command]: string[], { stderr, code }: GitResult): NightlaneError {
+  const said = stderr.trim() || `exit code ${code}`;
+  return new NightlaneError('git', `git ${command} failed: ${said}`, 'Mend what git names, then try again.');
+}
+
+/** When nightlane is started from a git hook, these would send every git command to the user's own index. */
+export function withoutGitLocation(env: Environment): Environment {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !LOCATION_VARIABLES.test(name)));
+}
+
+function spawnGit({ gitDir, workTree, settings = [], lockFds = [] }: GitPlace, args: string[], input?: string) {
+  const options = [...SETTINGS, ...settings].flatMap((setting) => ['-c', setting]);
+  const location = [`--git-dir=${gitDir}`, ...(workTree ? [`--work-tree=${workTree}`] : [])];
+  const child = spawn('git', [...location, ...options, ...args], {
+    cwd: workTree ?? '/',
+    env: { ...withoutGitLocation(process.env), LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0' },
+    stdio: ['pipe', 'pipe', 'pipe', ...lockFds],
+    // Out of its caller's group, so that a kill of that group cannot leave a lock file behind.
+    detached: lockFds.length > 0,
+    windowsHide: true,
+  });
+  const output = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
+  for (const name of ['stdout', 'stderr'] as const) child[name]?.on('data', (chunk) => output[name].push(chunk));
+  child.stdin?.on('error', () => {}).end(input);
+  return new Promise<GitResult>((resolve, reject) => {
+    child.on('error', reject).on('close', (code) => {
+      resolve({
+        code: code ?? 128,
+        stdout: Buffer.concat(output.stdout),
+        stderr: Buffer.concat(output.stderr).toString(),
+      });
+    });
+  });
+}

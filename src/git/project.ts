@@ -1,0 +1,54 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, realpathSync } from 'node:fs';
+import { dirname, join, relative, resolve, sep } from 'node:path';
+import { CONFIG_FILE } from '../config/names.ts';
+import { withoutGitLocation } from './command.ts';
+
+export interface Repository {
+  /** The git folder that all worktrees share. */
+  commonDir: string;
+  /** The git folder and the top of the user's own checkout. */
+  gitDir: string;
+  root: string;
+  /** The project's folder in it, with forward slashes. Empty at the top. */
+  subfolder: string;
+}
+
+export type Project = { dir: string } & ({ repository: Repository } | { repository?: undefined; whyPlain: string });
+
+/** The nearest folder with a nightlane.yaml, looking no higher than the repository; otherwise the folder itself. */
+export function findProject(cwd: string): Project {
+  const around = enclosingProjects(cwd);
+  return around.find(({ dir }) => existsSync(join(dir, CONFIG_FILE))) ?? around[0];
+}
+
+/** The folder as a project, then each folder above it in its repository. */
+export function enclosingProjects(cwd: string): [Project, ...Project[]] {
+  const dir = realpathSync.native(cwd);
+  const { status, stdout, stderr, error } = spawnSync(
+    'git',
+    ['rev-parse', '--git-common-dir', '--git-dir', '--show-toplevel'],
+    {
+      cwd: dir,
+      env: { ...withoutGitLocation(process.env), LC_ALL: 'C' },
+      encoding: 'utf8',
+    },
+  );
+  if (status !== 0) return [{ dir, whyPlain: error ? 'git is not installed; install it' : explainRefusal(stderr) }];
+
+  const [commonDir = '', gitDir = '', root = ''] = stdout
+    .split('\n', 3)
+    .map((path) => realpathSync.native(resolve(dir, path)));
+  const at = (folder: string): Project => ({
+    dir: folder,
+    repository: { commonDir, gitDir, root, subfolder: relative(root, folder).split(sep).join('/') },
+  });
+  const projects: [Project, ...Project[]] = [at(dir)];
+  for (let folder = dir; folder.length > root.length; folder = dirname(folder)) projects.push(at(dirname(folder)));
+  return projects;
+}
+
+function explainRefusal(stderr: string): string {
+  if (stderr.includes('not a git repository')) return 'this folder is not in a git repository; run git init and commit';
+  return `git refuses this folder: ${stderr.trim().replace(/\s+/g, ' ')}`;
+}

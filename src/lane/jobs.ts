@@ -1,0 +1,68 @@
+import { join } from 'node:path';
+import { withoutGitLocation } from '../git/command.ts';
+import { describeEnding } from '../job/describe.ts';
+import { tailOf } from '../job/output.ts';
+import type { EndedJob, JobSpec } from '../job/record.ts';
+import { runJob } from '../job/run.ts';
+import { shellCommand } from '../os/programs.ts';
+import type { Environment } from '../os/types.ts';
+import type { LaneContext } from './context.ts';
+import { lanePaths } from './paths.ts';
+import type { Aftermath, Cause, Failure, Progress } from './progress.ts';
+
+export interface LaneJob {
+  dir: string;
+  record: EndedJob;
+  aftermath: Aftermath;
+}
+
+type JobRequest = Pick<JobSpec, 'command'> & Partial<Pick<JobSpec, 'env' | 'input' | 'observer' | 'limits'>>;
+
+/** Runs the job of the lane's current step, or joins it if an earlier conductor started it. */
+export async function runLaneJob(context: LaneContext, progress: Progress, request: JobRequest): Promise<LaneJob> {
+  const { lane, wave, home, project, signal } = context;
+  const dir = lanePaths(wave.dir, lane.id).job(progress);
+  const spec: JobSpec = {
+    id: `${wave.name}/${lane.id}/${progress.step}-${progress.stage}`,
+    dir,
+    home,
+    owner: { project, wave: wave.name, lane: lane.id },
+    cwd: folderOf(context, progress),
+    // A silence limit is about the work. A test suite may be quiet for as long as the deadline allows.
+    limits: progress.stage === 'work' ? lane.limits : { ...lane.limits, silence: undefined },
+    ...request,
+    env: { ...environmentOf(context, progress), ...request.env },
+  };
+  const record = await runJob(spec, signal);
+  return { dir, record, aftermath: { leftovers: record.leftovers, strangers: record.strangers } };
+}
+
+export function runShell(context: LaneContext, progress: Progress, text: string, env?: Environment): Promise<LaneJob> {
+  return runLaneJob(context, progress, { command: shellCommand(text, context.env), env });
+}
+
+export function folderOf({ project, git }: LaneContext, { worktree }: Progress): string {
+  return worktree ? join(worktree.path, git?.subfolder ?? '') : project;
+}
+
+export function environmentOf({ lane, wave, env }: LaneContext, progress: Progress): Environment {
+  return {
+    ...withoutGitLocation(env),
+    ...lane.env,
+    NIGHTLANE_WAVE: wave.name,
+    NIGHTLANE_LANE: lane.id,
+    NIGHTLANE_ATTEMPT: String(progress.attempts),
+    NIGHTLANE_NEEDS: lanePaths(wave.dir, lane.id).needs,
+  };
+}
+
+/** `cause` replaces the job's own outcome, unless that outcome says nothing about the command. */
+export function failureOf({ dir, record }: LaneJob, subject: string, cause?: Cause): Failure {
+  const wasCutOff = record.outcome === 'stopped' || record.outcome === 'lost';
+  return {
+    cause: wasCutOff ? record.outcome : (cause ?? record.outcome),
+    reason: `${subject} ${describeEnding(record)}`,
+    stderr: tailOf(dir, 'stderr') || undefined,
+    stdout: cause && (tailOf(dir, 'stdout', 40) || undefined),
+  };
+}

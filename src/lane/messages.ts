@@ -1,0 +1,27 @@
+import { closeSync, constants, copyFileSync, openSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { OutputReader } from '../job/output.ts';
+import { makeFolder } from '../store/home.ts';
+import type { LaneContext } from './context.ts';
+import { lanePaths } from './paths.ts';
+
+/** Keeps the lane's final message: the text that an agent ended with, or else all that the job printed. */
+export function saveMessage({ wave, lane }: LaneContext, message: string | { jobDir: string }): void {
+  const path = lanePaths(wave.dir, lane.id).message;
+  const fd = openSync(`${path}.tmp`, 'w', 0o600);
+  try {
+    const chunks = typeof message === 'string' ? [message] : new OutputReader(message.jobDir, 'stdout').readNew();
+    for (const chunk of chunks) writeFileSync(fd, chunk);
+  } finally {
+    closeSync(fd);
+  }
+  renameSync(`${path}.tmp`, path);
+}
+
+/** Fills $NIGHTLANE_NEEDS with copies, so that a lane cannot alter what another said. */
+export function handOverMessages({ wave, lane }: LaneContext): void {
+  const folder = makeFolder(lanePaths(wave.dir, lane.id).needs);
+  for (const need of lane.needs) {
+    copyFileSync(lanePaths(wave.dir, need).message, join(folder, `${need}.md`), constants.COPYFILE_FICLONE);
+  }
+}

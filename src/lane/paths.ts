@@ -1,0 +1,30 @@
+import { join } from 'node:path';
+import { listFolder } from '../store/files.ts';
+import type { Progress, Stage } from './progress.ts';
+
+const JOB_FOLDER = /^(\d+)-([a-z]+)$/;
+
+/** Where one lane keeps its files in its wave's folder. */
+export function lanePaths(waveDir: string, lane: string) {
+  const dir = join(waveDir, 'lanes', lane);
+  return {
+    dir,
+    message: join(dir, 'message.md'),
+    needs: join(dir, 'needs'),
+    scratch: join(dir, 'scratch'),
+    byproducts: join(dir, 'byproducts.json'),
+    worktree: join(waveDir, 'worktrees', lane),
+    job: ({ step, stage }: Pick<Progress, 'step' | 'stage'>) => join(dir, `${step}-${stage}`),
+  };
+}
+
+/** The lane's jobs so far, in the order in which they ran. */
+export function laneJobs(waveDir: string, lane: string): { dir: string; step: number; stage: Stage }[] {
+  const { dir } = lanePaths(waveDir, lane);
+  return listFolder(dir)
+    .flatMap((name) => {
+      const [, step, stage] = JOB_FOLDER.exec(name) ?? [];
+      return step ? { dir: join(dir, name), step: Number(step), stage: stage as Stage } : [];
+    })
+    .sort((a, b) => a.step - b.step);
+}

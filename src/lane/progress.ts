@@ -1,0 +1,121 @@
+import type { Usage } from '../agents/usage.ts';
+import type { Worktree } from '../git/worktree.ts';
+import type { Leftover } from '../job/record.ts';
+import type { ProcessDetails } from '../os/types.ts';
+import type { Lane } from '../plan/plan.ts';
+
+export type Stage = 'prepare' | 'setup' | 'work' | 'commit' | 'accept' | 'merge' | 'finish';
+
+export type Cause =
+  | 'spawn'
+  | 'exit'
+  | 'crashed'
+  | 'deadline'
+  | 'silence'
+  | 'stopped'
+  | 'lost'
+  | 'dependency'
+  | 'setup'
+  | 'no-change'
+  | 'acceptance'
+  | 'conflict';
+
+/**
+ * Where a lane stands. It is journalled before the stage that it names is begun, and it is all that the stage
+ * goes by, so a new conductor carries on from it.
+ */
+export interface Progress {
+  /** Grows with every stage, and so gives each job a name that is never used twice. */
+  step: number;
+  stage: Stage;
+  attempts: number;
+  /** The highest attempt allowed. `resume` raises it. */
+  lastAttempt: number;
+  resumes: number;
+  /** The setup or acceptance commands still to run, the current one first. */
+  commands: string[];
+  worktree?: Worktree;
+  /** The lane's work is the difference between these two. */
+  base?: string;
+  commit?: string;
+  /** Set while the lane is first in the merge queue. */
+  merging?: boolean;
+  /** The files of an open merge that the agent has been asked to resolve. */
+  conflicts?: string[];
+  /** The last is the current one. */
+  conversations: Conversation[];
+  /** What to tell the agent at its next call, besides its task. */
+  feedback?: string;
+}
+
+export interface Conversation {
+  agent: string;
+  session?: string;
+  usage: Usage;
+}
+
+export interface Failure {
+  cause: Cause;
+  reason: string;
+  /** The last lines from the command that failed. */
+  stderr?: string;
+  stdout?: string;
+}
+
+export interface Aftermath {
+  leftovers: Leftover[];
+  strangers: ProcessDetails[];
+}
+
+export type LaneEnd = { state: 'done' } | { state: 'failed'; failure: Failure };
+
+/** What a stage comes to: changes to the progress, and the lane's end if it has one. */
+export interface Turn {
+  changes?: Partial<Progress>;
+  end?: LaneEnd;
+  aftermath?: Aftermath;
+}
+
+export function failed(failure: Failure): Turn {
+  return { end: { state: 'failed', failure } };
+}
+
+export function firstProgress(lane: Lane): Progress {
+  return {
+    step: 0,
+    stage: 'prepare',
+    attempts: 0,
+    lastAttempt: lane.attempts,
+    resumes: 0,
+    commands: [],
+    conversations: [],
+  };
+}
+
+/** Where a failed lane picks up when a person resumes it: in the same worktree and conversation. */
+export function resumedProgress(lane: Lane, progress: Progress, failure: Failure, note?: string): Progress {
+  const { step, stage, attempts } = progress;
+  const resumed = { ...progress, step: step + 1, lastAttempt: attempts + lane.attempts, merging: false };
+  const personSays = note ? `A note from the user:\n\n${note}` : undefined;
+  if (stage === 'prepare' || stage === 'setup') return { ...resumed, feedback: personSays };
+
+  const workIsAtFault = stage === 'work' || failure.cause === 'acceptance' || failure.cause === 'no-change';
+  // Otherwise the work stands, with whatever the person has done to it by hand, and is checked again.
+  if (!workIsAtFault && !(note && lane.task.kind === 'agent')) return { ...resumed, stage: 'commit' };
+  const feedback = [feedbackOn(failure), personSays].filter(Boolean).join('\n\n');
+  return { ...resumed, stage: 'work', attempts: attempts + 1, feedback };
+}
+
+/** Gives the work back for another attempt, or fails the lane if that was its last. */
+export function tryAgain(progress: Progress, failure: Failure): Turn {
+  if (progress.attempts >= progress.lastAttempt) return failed(failure);
+  return { changes: { stage: 'work', attempts: progress.attempts + 1, merging: false, feedback: feedbackOn(failure) } };
+}
+
+function feedbackOn({ reason, stdout, stderr }: Failure): string {
+  const output = [stdout, stderr].filter(Boolean).join('\n');
+  const evidence = output && `The end of its output:\n\n${output.replace(/^/gm, '    ')}`;
+  return [`The task is not finished: ${reason}.`, evidence, 'Put that right and finish the task.']
+    .filter(Boolean)
+    .join('\n\n');
+}

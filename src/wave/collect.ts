@@ -1,0 +1,49 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { lanePaths } from '../lane/paths.ts';
+import { readIfThere } from '../store/files.ts';
+import type { LaneStatus } from './lane-status.ts';
+import { waveStatus } from './status.ts';
+import type { Wave } from './wave.ts';
+
+export interface Collection {
+  wave: string;
+  out: string;
+  lanes: Collected[];
+}
+
+export interface Collected extends Pick<LaneStatus, 'id' | 'state'> {
+  /** Null if there was nothing to collect. */
+  file: string | null;
+  suspect: boolean;
+  /** Why the message is suspect, or why there is none. */
+  reason?: string;
+}
+
+/** Writes each finished lane's final message to `ID.md`. */
+export function collect(wave: Wave, folder = join(wave.dir, 'collected')): Collection {
+  const out = resolve(folder);
+  mkdirSync(out, { recursive: true });
+  const lanes = waveStatus(wave).lanes.map((lane): Collected => {
+    const { id, state } = lane;
+    const isFinished = state === 'done' || state === 'failed';
+    const message = isFinished ? readIfThere(lanePaths(wave.dir, id).message) : undefined;
+    if (message === undefined) {
+      const reason = isFinished || state === 'skipped' ? `it never ran: ${lane.reason}` : `it is still ${state}`;
+      return { id, state, file: null, suspect: false, reason };
+    }
+    const file = join(out, `${id}.md`);
+    writeFileSync(file, message);
+    const reason = doubtAbout(lane, message);
+    return { id, state, file, suspect: reason !== undefined, reason };
+  });
+  return { wave: wave.name, out, lanes };
+}
+
+function doubtAbout({ state, cause, reason, leftovers }: LaneStatus, message: string): string | undefined {
+  if (state === 'failed') return `it failed (${cause}): ${reason}`;
+  if (message.trim() === '') return 'it said nothing';
+  if (leftovers.some(({ how }) => how !== 'closed'))
+    return 'it did not end cleanly: it left a process that ignored TERM';
+  return undefined;
+}

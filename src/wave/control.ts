@@ -1,0 +1,55 @@
+import { recoverLostJobs } from '../job/recover.ts';
+import { NightlaneError } from '../store/errors.ts';
+import { toReopen } from './answers.ts';
+import { allWaves, realHome, type Target } from './find.ts';
+import { type FollowOptions, follow } from './follow.ts';
+import { post, type Request } from './inbox.ts';
+import { JournalReader } from './journal.ts';
+import { hasEnded, laneState, type WaveState } from './state.ts';
+import { type WaveStatus, waveStatus } from './status.ts';
+import type { Wave } from './wave.ts';
+
+export async function waitForWave(wave: Wave, options?: FollowOptions): Promise<WaveStatus> {
+  await recoverLostJobs(realHome());
+  return waveStatus(wave, await follow(wave, options));
+}
+
+/** Returns once the processes have been seen gone. */
+export async function stop({ wave, lane }: Target): Promise<WaveStatus> {
+  const isStopped = (state: WaveState) =>
+    state.endedAt !== undefined ||
+    // The wave ends with its last lane, and the answer should say so.
+    (lane !== undefined && hasEnded(laneState(state, lane.id)) && ![...state.lanes.values()].every(hasEnded));
+  if (isStopped(new JournalReader(wave).state)) return waitForWave(wave, { until: () => true });
+  return ask(wave, { type: 'stop', lane: lane?.id }, isStopped);
+}
+
+/** Tries failed work again, and gives an interrupted wave a conductor. */
+export async function resume({ wave, lane }: Target, note?: string): Promise<WaveStatus> {
+  const { state } = new JournalReader(wave);
+  const isIdle = toReopen(wave.plan, state, lane ? [lane.id] : [...state.lanes.keys()]).length === 0;
+  const status = waveStatus(wave);
+  if (!isIdle || status.state === 'interrupted') return ask(wave, { type: 'resume', lane: lane?.id, note });
+
+  const { state: laneIs, reason } = status.lanes.find(({ id }) => id === lane?.id) ?? {};
+  if (laneIs === 'skipped') {
+    throw new NightlaneError(
+      'usage',
+      `${lane?.id} was skipped: ${reason}.`,
+      `Resume what it needs, or all of it: nightlane resume ${wave.name}`,
+    );
+  }
+  return status;
+}
+
+/** Picks up the interrupted waves of every project, as after a reboot. */
+export async function resumeInterrupted(): Promise<WaveStatus[]> {
+  await recoverLostJobs(realHome());
+  const interrupted = allWaves().filter((wave) => waveStatus(wave).state === 'interrupted');
+  return Promise.all(interrupted.map((wave) => ask(wave, { type: 'recover' })));
+}
+
+function ask(wave: Wave, request: Request, isDone: (state: WaveState) => boolean = () => true): Promise<WaveStatus> {
+  const id = post(wave, request);
+  return waitForWave(wave, { until: (state) => state.answered.has(id) && isDone(state) });
+}

@@ -1,0 +1,92 @@
+import { mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { moveBranch, waveBranch, wavesWithBranches } from '../git/refs.ts';
+import { recoverLostJobs } from '../job/recover.ts';
+import { errnoOf } from '../os/errno.ts';
+import { awaitLock, type Lock } from '../os/lock.ts';
+import { NightlaneError } from '../store/errors.ts';
+import { writeRecord } from '../store/files.ts';
+import { makeFolder, stateHome } from '../store/home.ts';
+import { startCrew } from './crew.ts';
+import type { Draft } from './draft.ts';
+import { realHome, waveNames } from './find.ts';
+import { type Snapshot, type Wave, wavePaths, wavesFolder } from './wave.ts';
+
+/** Gives a draft its name, its folder and its branch, and hands it to a conductor. */
+export async function createWave(draft: Draft): Promise<Wave> {
+  makeFolder(stateHome());
+  await recoverLostJobs(realHome());
+  const folder = makeFolder(wavesFolder(realHome(), draft.project));
+  const lost = new Set<string>();
+  for (;;) {
+    const name = await chooseName(draft, lost);
+    const snapshot: Snapshot = { ...draft.snapshot, name, startedAt: new Date().toISOString() };
+    const wave = { ...snapshot, dir: join(folder, name) };
+    const lock = await claimFolder(folder, snapshot);
+    if (lock && (await claimBranch(wave, lock))) {
+      startCrew(wave, lock);
+      return wave;
+    }
+    lost.add(name);
+  }
+}
+
+/** The name that the wave would get now. */
+export async function chooseName(
+  { project, snapshot: { git }, name }: Draft,
+  lost = new Set<string>(),
+): Promise<string> {
+  const waves = new Set([...waveNames(wavesFolder(realHome(), project)), ...lost]);
+  const branches = git ? await wavesWithBranches({ gitDir: git.commonDir }) : new Set();
+  const isFree = (candidate: string) => !waves.has(candidate) && !branches.has(candidate);
+  if ('exactly' in name) {
+    if (isFree(name.exactly)) return name.exactly;
+    const holder = waves.has(name.exactly) ? 'a wave' : 'the branches of a wave';
+    throw new NightlaneError(
+      'name-taken',
+      `This project already has ${holder} named ${name.exactly}.`,
+      'Choose another with --wave, or leave --wave out to get a free one.',
+    );
+  }
+  for (let number = 1; ; number++) {
+    const candidate = number === 1 ? name.stem : `${name.stem}-${number}`;
+    if (isFree(candidate)) return candidate;
+  }
+}
+
+/** The folder appears whole and locked, by a rename that only one of two rivals can win. */
+async function claimFolder(folder: string, snapshot: Snapshot): Promise<Lock | undefined> {
+  const staging = mkdtempSync(join(folder, '.new-'));
+  const paths = wavePaths(staging);
+  const lock = await awaitLock(paths.crewLock);
+  try {
+    makeFolder(paths.inbox);
+    writeFileSync(paths.journal, '', { mode: 0o600 });
+    writeRecord(paths.snapshot, snapshot, { durable: true });
+    // Windows cannot rename a folder in which a file is open.
+    if (process.platform === 'win32') lock.release();
+    renameSync(staging, join(folder, snapshot.name));
+    return process.platform === 'win32' ? awaitLock(wavePaths(join(folder, snapshot.name)).crewLock) : lock;
+  } catch (error) {
+    if (process.platform !== 'win32') lock.release();
+    rmSync(staging, { recursive: true, force: true });
+    if (errnoOf(error) === 'ENOTEMPTY' || errnoOf(error) === 'EEXIST') return undefined;
+    throw error;
+  }
+}
+
+/** Two projects in one repository may race for a branch. The loser gives up its folder. */
+async function claimBranch({ dir, name, git }: Wave, lock: Lock): Promise<boolean> {
+  let claimed = false;
+  try {
+    claimed =
+      !git ||
+      (await moveBranch({ gitDir: git.commonDir, settings: git.settings }, waveBranch(name), undefined, git.base));
+    return claimed;
+  } finally {
+    if (!claimed) {
+      lock.release();
+      rmSync(dir, { recursive: true, force: true });
+    }
+  }
+}

@@ -1,0 +1,65 @@
+import type { Config } from '../config/config.ts';
+import { git } from '../git/command.ts';
+import { identitySettings } from '../git/commit.ts';
+import type { Project, Repository } from '../git/project.ts';
+import { resolveCommit } from '../git/refs.ts';
+import { NightlaneError } from '../store/errors.ts';
+import type { WaveGit } from './wave.ts';
+
+interface Base {
+  repository: Repository;
+  commit: string;
+}
+
+const SETUP_BY_LOCKFILE = {
+  'pnpm-lock.yaml': 'pnpm install --frozen-lockfile',
+  'yarn.lock': 'yarn install --frozen-lockfile',
+  'bun.lock': 'bun install --frozen-lockfile',
+  'bun.lockb': 'bun install --frozen-lockfile',
+  'package-lock.json': 'npm ci',
+  'npm-shrinkwrap.json': 'npm ci',
+  'uv.lock': 'uv sync --frozen',
+  'poetry.lock': 'poetry install',
+  'Gemfile.lock': 'bundle install',
+  'composer.lock': 'composer install',
+};
+
+/** The commit that worktrees would start from, or why there is none. */
+export async function resolveBase(project: Project, ref: string | undefined): Promise<Base | { whyNot: string }> {
+  const { repository } = project;
+  const commit = repository && (await resolveCommit({ gitDir: repository.gitDir }, ref ?? 'HEAD'));
+  if (repository && commit) return { repository, commit };
+  if (ref !== undefined) {
+    throw new NightlaneError(
+      'usage',
+      `--base ${ref} names no commit here.`,
+      'Give a branch, a tag or a commit of this repository.',
+    );
+  }
+  return { whyNot: repository ? 'this repository has no commit yet; make one first' : project.whyPlain };
+}
+
+export async function draftGit(
+  { repository, commit }: Base,
+  config: Config,
+): Promise<{ git: WaveGit; notes: string[] }> {
+  const { commonDir, gitDir, root, subfolder } = repository;
+  const checkout = { gitDir, workTree: root };
+  const [settings, changes, listing] = await Promise.all([
+    identitySettings(checkout),
+    git(checkout, ['status', '--porcelain', '--untracked-files=normal']),
+    git(checkout, ['--literal-pathspecs', 'ls-tree', '-z', '--name-only', commit, `${subfolder || '.'}/`]),
+  ]);
+
+  const notes = [];
+  const files = listing.split('\0').map((path) => path.slice(path.lastIndexOf('/') + 1));
+  const [lockfile, inferred] = Object.entries(SETUP_BY_LOCKFILE).find(([name]) => files.includes(name)) ?? [];
+  if (!config.setup && inferred)
+    notes.push(
+      `Each worktree is set up with "${inferred}", inferred from ${lockfile}. To change that, set "setup" in nightlane.yaml.`,
+    );
+  if (changes)
+    notes.push(`Worktrees start from commit ${commit.slice(0, 8)}. Your uncommitted changes are not in them.`);
+  const setup = config.setup ?? (inferred ? [inferred] : []);
+  return { git: { commonDir, subfolder, base: commit, setup, settings }, notes };
+}

@@ -1,0 +1,85 @@
+import { dirname, parse, resolve } from 'node:path';
+import { Roster } from '../agents/roster.ts';
+import { loadConfig } from '../config/config.ts';
+import { NAME_PATTERN, NAME_RULE, toName } from '../config/names.ts';
+import { refuseProblems, Source } from '../config/source.ts';
+import { findProject, type Project } from '../git/project.ts';
+import { enclosingLane } from '../job/list.ts';
+import { callerEnvironment } from '../os/own-process.ts';
+import { loadPlan } from '../plan/load.ts';
+import type { Plan } from '../plan/plan.ts';
+import { NightlaneError } from '../store/errors.ts';
+import { draftGit, resolveBase } from './draft-git.ts';
+import { realHome } from './find.ts';
+import type { Snapshot } from './wave.ts';
+
+export interface WaveRequest {
+  cwd: string;
+  /** A plan file, or one task for one agent. */
+  work: { plan: string } | { prompt: string; write: boolean };
+  agent?: string;
+  name?: string;
+  base?: string;
+}
+
+/** A wave that has passed every check, and has yet to take a name. */
+export interface Draft {
+  project: Project;
+  snapshot: Omit<Snapshot, 'name' | 'startedAt'>;
+  name: { exactly: string } | { stem: string };
+}
+
+/** Validates everything and writes nothing. */
+export async function draftWave({ cwd, work, agent, name, base }: WaveRequest): Promise<Draft> {
+  if (name !== undefined && !NAME_PATTERN.test(name)) {
+    throw new NightlaneError(
+      'usage',
+      `"${name}" cannot name a wave.`,
+      `Use ${NAME_RULE}, such as --wave ${toName(name) || 'tidy'}.`,
+    );
+  }
+  const project = findProject(cwd);
+  const start = await resolveBase(project, base);
+  const { config, source: configSource } = loadConfig(project.dir);
+  const roster = new Roster(config, configSource, callerEnvironment());
+
+  const file = 'plan' in work ? resolve(cwd, work.plan) : undefined;
+  const source =
+    'plan' in work
+      ? Source.read(resolve(cwd, work.plan), work.plan)
+      : new Source('--prompt', { lanes: [{ id: 'task', ...work }] });
+  const noWorktrees = 'whyNot' in start ? start.whyNot : undefined;
+  const plan = loadPlan(source, { dir: file ? dirname(file) : cwd, roster, agent, noWorktrees });
+  refuseProblems(source.problems.length > 0 ? 'invalid-plan' : 'invalid-config', [configSource, source]);
+
+  const hasWorktrees = plan.lanes.some(({ place }) => place === 'worktree');
+  const { git, notes = [] } = hasWorktrees && 'commit' in start ? await draftGit(start, config) : {};
+  if (base !== undefined && !git) notes.push('--base has no effect, since no lane has a worktree.');
+  return {
+    project,
+    snapshot: { project: project.dir, plan, git, notes: [...notes, ...readOnlyNotes(plan)] },
+    name: name === undefined ? { stem: (file ? toName(parse(file).name) : 'prompt') || 'wave' } : { exactly: name },
+  };
+}
+
+export function refuseInsideLane(): void {
+  const { NIGHTLANE_WAVE: wave, NIGHTLANE_LANE: lane } = process.env;
+  const owner = lane ? { wave, lane } : enclosingLane(realHome());
+  if (!owner) return;
+  throw new NightlaneError(
+    'nested-wave',
+    `This is the lane ${owner.wave}/${owner.lane}, and a lane cannot start waves of its own.`,
+    'Add the work to the plan as further lanes.',
+  );
+}
+
+function readOnlyNotes({ lanes }: Plan): string[] {
+  const unbound = lanes.flatMap(({ task, place }) => {
+    const isUnbound = task.kind === 'agent' && task.agent.declared && !task.agent.declared.readOnlyArgs;
+    return isUnbound && place === 'project' ? task.agent.name : [];
+  });
+  return [...new Set(unbound)].map(
+    (name) =>
+      `Nothing keeps the agent ${name} from writing in your folder. Set agents.${name}.readOnlyArgs, or give its lanes "in: worktree".`,
+  );
+}

@@ -1,0 +1,73 @@
+import { realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import { NAME_PATTERN } from '../config/names.ts';
+import { enclosingProjects } from '../git/project.ts';
+import type { Lane } from '../plan/plan.ts';
+import { NightlaneError } from '../store/errors.ts';
+import { ifThere, listFolder } from '../store/files.ts';
+import { stateHome } from '../store/home.ts';
+import { readWave, type Wave, wavesFolder } from './wave.ts';
+
+export interface Target {
+  wave: Wave;
+  lane?: Lane;
+}
+
+const MAX_NAMES_SHOWN = 20;
+
+/** Looks up `WAVE` or `WAVE/LANE` in the folder's project, and then in the projects around it. */
+export function findTarget(cwd: string, target: string): Target {
+  const [name = '', ...rest] = target.split('/');
+  const wave = findWave(cwd, name);
+  const id = rest.join('/');
+  const lane = wave.plan.lanes.find((each) => each.id === id);
+  if (lane || id === '') return { wave, lane };
+  const ids = wave.plan.lanes.map((each) => each.id);
+  throw new NightlaneError('not-found', `The wave ${name} has no lane "${id}".`, `Its lanes are: ${listed(ids)}.`);
+}
+
+export function findWave(cwd: string, name: string): Wave {
+  const folders = foldersAround(cwd);
+  for (const folder of NAME_PATTERN.test(name) ? folders : []) {
+    const wave = readWave(join(folder, name));
+    if (wave) return wave;
+  }
+  const names = folders.flatMap(waveNames);
+  const hint =
+    names.length > 0
+      ? `Its waves are: ${listed(names)}.`
+      : "Go to the wave's project, or start one with: nightlane run PLAN";
+  throw new NightlaneError('not-found', `This project has no wave "${name}".`, hint);
+}
+
+export function projectWaves(cwd: string): Wave[] {
+  return wavesIn(foldersAround(cwd));
+}
+
+export function allWaves(): Wave[] {
+  const projects = join(realHome(), 'projects');
+  return wavesIn(listFolder(projects).map((project) => join(projects, project, 'waves')));
+}
+
+export function waveNames(folder: string): string[] {
+  return listFolder(folder).filter((name) => NAME_PATTERN.test(name));
+}
+
+/** Git and the kernel report paths with links resolved, and ours are compared with theirs. */
+export function realHome(): string {
+  return ifThere(() => realpathSync.native(stateHome())) ?? stateHome();
+}
+
+function foldersAround(cwd: string): string[] {
+  const home = realHome();
+  return enclosingProjects(cwd).map((project) => wavesFolder(home, project));
+}
+
+function wavesIn(folders: string[]): Wave[] {
+  const waves = folders.flatMap((folder) => waveNames(folder).flatMap((name) => readWave(join(folder, name)) ?? []));
+  return waves.sort((a, b) => a.startedAt.localeCompare(b.startedAt));
+}
+
+function listed(names: string[]): string {
+  return names.slice(0, MAX_NAMES_SHOWN).join(', ') + (names.length > MAX_NAMES_SHOWN ? ' and more' : '');
+}

@@ -1,0 +1,68 @@
+import { Changes } from '../store/changes.ts';
+import { NightlaneError } from '../store/errors.ts';
+import { hasCrew, startCrew } from './crew.ts';
+import { JournalReader } from './journal.ts';
+import type { WaveState } from './state.ts';
+import { JOURNAL_FILE, type Wave, wavePaths } from './wave.ts';
+
+export interface FollowOptions {
+  /** By default, until the wave ends. */
+  until?: (state: WaveState) => boolean;
+  timeoutMs?: number;
+  /** Called on every change, and at least every `tickMs`. */
+  onChange?: (journal: JournalReader) => void;
+  tickMs?: number;
+}
+
+const MAX_REVIVALS = 3;
+const REVIVAL_WINDOW_MS = 60_000;
+const CREW_EXIT_PATIENCE_MS = 2000;
+
+/** Waits on a wave, and gives it a new conductor if it has none. */
+export async function follow(wave: Wave, options: FollowOptions = {}): Promise<JournalReader> {
+  const {
+    until = ({ endedAt }) => endedAt !== undefined,
+    timeoutMs = Number.POSITIVE_INFINITY,
+    onChange,
+    tickMs,
+  } = options;
+  const end = performance.now() + timeoutMs;
+  const changes = new Changes(wave.dir, (file) => file === JOURNAL_FILE);
+  const journal = new JournalReader(wave);
+  let revivals: number[] = [];
+  try {
+    for (;;) {
+      if (journal.catchUp().endedAt) await crewGone(wave);
+      const isOver = until(journal.catchUp());
+      const conductor = isOver ? undefined : startCrew(wave);
+      if (conductor) {
+        conductor.once('exit', changes.poke);
+        revivals = [...revivals.filter((at) => performance.now() - at < REVIVAL_WINDOW_MS), performance.now()];
+        if (revivals.length > MAX_REVIVALS) throw crashLoop(wave);
+      }
+      onChange?.(journal);
+      const left = end - performance.now();
+      if (isOver || left <= 0) return journal;
+      await changes.next(Math.min(left, tickMs ?? left));
+    }
+  } finally {
+    changes.close();
+  }
+}
+
+/** A finished wave's crew is a moment from its exit. Whoever is told "done" must find no process left. */
+async function crewGone(wave: Wave): Promise<void> {
+  const journal = new JournalReader(wave);
+  const end = performance.now() + CREW_EXIT_PATIENCE_MS;
+  while (hasCrew(wave) && journal.catchUp().endedAt && performance.now() < end) {
+    await new Promise((resolve) => setTimeout(resolve, 5));
+  }
+}
+
+function crashLoop({ dir, name }: Wave): NightlaneError {
+  return new NightlaneError(
+    'conductor',
+    `The conductor of ${name} keeps dying. Its lanes' limits still hold.`,
+    `Read ${wavePaths(dir).log}, mend the cause, then run: nightlane resume ${name}`,
+  );
+}

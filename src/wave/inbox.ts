@@ -1,0 +1,35 @@
+import { randomUUID } from 'node:crypto';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { listFolder, readRecord, writeRecord } from '../store/files.ts';
+import { type Wave, wavePaths } from './wave.ts';
+
+/** Without a lane, a request is about the whole wave. */
+export type Request =
+  | { type: 'stop'; lane?: string }
+  | { type: 'resume'; lane?: string; note?: string }
+  /** Resumes only what was cut off along with the conductor, as by a reboot. */
+  | { type: 'recover' };
+
+export function post(wave: Wave, request: Request): string {
+  const id = `${Date.now()}-${randomUUID().slice(0, 8)}`;
+  writeRecord(fileOf(wave, id), request, { durable: true });
+  return id;
+}
+
+/** Oldest first. */
+export function pending(wave: Wave): { id: string; request: Request }[] {
+  return listFolder(wavePaths(wave.dir).inbox).flatMap((file) => {
+    const id = file.replace(/\.json$/, '');
+    const request = id === file ? undefined : readRecord<Request>(fileOf(wave, id));
+    return request ? { id, request } : [];
+  });
+}
+
+export function discard(wave: Wave, id: string): void {
+  rmSync(fileOf(wave, id), { force: true });
+}
+
+function fileOf({ dir }: Wave, id: string): string {
+  return join(wavePaths(dir).inbox, `${id}.json`);
+}

@@ -1,0 +1,42 @@
+import { fdatasyncSync, ftruncateSync, openSync, writeFileSync } from 'node:fs';
+import { LineReader } from '../store/lines.ts';
+import { apply, initialState, type JournalEntry, type WaveEvent, type WaveState } from './state.ts';
+import { type Wave, wavePaths } from './wave.ts';
+
+/** A wave's state, as far as its journal has been read. */
+export class JournalReader {
+  readonly state: WaveState;
+  protected readonly lines: LineReader<JournalEntry>;
+
+  constructor(wave: Wave) {
+    this.state = initialState(wave.plan);
+    this.lines = new LineReader(wavePaths(wave.dir).journal);
+    this.catchUp();
+  }
+
+  catchUp(): WaveState {
+    for (const entry of this.lines.readNew()) apply(this.state, entry);
+    return this.state;
+  }
+}
+
+/** For the holder of the conductor's lock alone. */
+export class Journal extends JournalReader {
+  readonly #fd: number;
+
+  constructor(wave: Wave) {
+    super(wave);
+    this.#fd = openSync(wavePaths(wave.dir).journal, 'a', 0o600);
+    // A line that a kill tore was never acted on.
+    ftruncateSync(this.#fd, this.lines.offset);
+  }
+
+  /** The state changes by reading back what was written, so it is always what a new conductor would see. */
+  append(...events: WaveEvent[]): void {
+    if (events.length === 0) return;
+    const at = new Date().toISOString();
+    writeFileSync(this.#fd, events.map((event) => `${JSON.stringify({ at, ...event })}\n`).join(''));
+    fdatasyncSync(this.#fd);
+    this.catchUp();
+  }
+}

@@ -1,0 +1,67 @@
+import { waveBranch } from '../git/refs.ts';
+import type { LaneContext, LaneGit } from '../lane/context.ts';
+import { callerEnvironment } from '../os/own-process.ts';
+import type { Lane } from '../plan/plan.ts';
+import type { Journal } from './journal.ts';
+import { laneState } from './state.ts';
+import { repositoryLock, type Wave, wavePaths } from './wave.ts';
+
+/** Connects the lanes of one wave to its journal, its repository and each other. */
+export function laneContexts(wave: Wave, journal: Journal, lockFd: number) {
+  const { home } = wavePaths(wave.dir);
+  const env = callerEnvironment();
+  // A relative path would mean another folder in each lane.
+  if (env.NIGHTLANE_HOME) env.NIGHTLANE_HOME = home;
+  const shared = { wave, home, env, project: wave.project, git: laneGit(wave, [lockFd]), queueToMerge: queue() };
+
+  const mergers: LaneContext['mergers'] = () =>
+    wave.plan.lanes.flatMap(({ id, accept }) => {
+      const { stage, commit } = laneState(journal.state, id).progress ?? {};
+      return commit && (stage === 'merge' || stage === 'finish') ? { accept, commit, landed: stage === 'finish' } : [];
+    });
+
+  return (lane: Lane, signal: AbortSignal): LaneContext => ({
+    ...shared,
+    lane,
+    signal,
+    mergers,
+    queueToMerge: () => shared.queueToMerge(signal),
+    record(progress, { end, aftermath }) {
+      const common = { lane: lane.id, progress, aftermath };
+      journal.append(end ? { type: 'lane-ended', end, ...common } : { type: 'lane-advanced', ...common });
+    },
+    hold(reason) {
+      const { phase } = laneState(journal.state, lane.id);
+      if (phase.name === 'active' && phase.held !== reason)
+        journal.append({ type: 'lane-held', lane: lane.id, reason });
+    },
+  });
+}
+
+export function laneGit({ dir, name, git }: Wave, lockFds: number[] = []): LaneGit | undefined {
+  if (!git) return undefined;
+  const { commonDir, settings, subfolder, setup } = git;
+  const lockPath = repositoryLock(wavePaths(dir).home, commonDir);
+  return { repository: { gitDir: commonDir, settings, lockFds }, lockPath, branch: waveBranch(name), subfolder, setup };
+}
+
+/** One at a time, in order of arrival. A lane that is stopped while it waits is let out at once. */
+function queue(): (signal: AbortSignal) => Promise<() => void> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (signal) => {
+    const before = last;
+    let leave = () => {};
+    last = Promise.all([
+      before,
+      new Promise<void>((resolve) => {
+        leave = resolve;
+      }),
+    ]);
+    return new Promise((resolve) => {
+      const enter = () => resolve(leave);
+      if (signal.aborted) enter();
+      signal.addEventListener('abort', enter);
+      void before.then(enter);
+    });
+  };
+}

@@ -1,0 +1,51 @@
+import { type TotalUsage, totalUsage } from '../agents/usage.ts';
+import { waveBranch } from '../git/refs.ts';
+import { hasCrew } from './crew.ts';
+import { JournalReader } from './journal.ts';
+import { type LaneStatus, laneStatus } from './lane-status.ts';
+import { laneState } from './state.ts';
+import type { Wave } from './wave.ts';
+
+/** The one value that the terminal and `--json` both show. */
+export interface WaveStatus extends TotalUsage {
+  wave: string;
+  state: 'running' | 'interrupted' | 'done' | 'failed';
+  /** Null if no lane has a worktree. */
+  branch: string | null;
+  base: string | null;
+  project: string;
+  startedAt: string;
+  endedAt?: string;
+  /** The pid of the latest conductor, while the wave has one. */
+  conductor?: number;
+  notes: string[];
+  lanes: LaneStatus[];
+}
+
+/** Reads, and starts nothing. */
+export function waveStatus(wave: Wave, journal = new JournalReader(wave)): WaveStatus {
+  // The lock is looked at before the journal's end, or a conductor that just finished would seem to have died.
+  const isCrewed = !journal.catchUp().endedAt && hasCrew(wave);
+  const state = journal.catchUp();
+  const lanes = wave.plan.lanes.map((lane) => laneStatus(wave, lane, laneState(state, lane.id)));
+  const outcome = lanes.every((lane) => lane.state === 'done') ? 'done' : 'failed';
+  return {
+    wave: wave.name,
+    state: state.endedAt ? outcome : isCrewed ? 'running' : 'interrupted',
+    branch: wave.git ? waveBranch(wave.name) : null,
+    base: wave.git?.base ?? null,
+    project: wave.project,
+    startedAt: wave.startedAt,
+    endedAt: state.endedAt,
+    conductor: isCrewed && !state.endedAt ? state.conductor : undefined,
+    ...waveUsage(lanes),
+    notes: wave.notes,
+    lanes,
+  };
+}
+
+function waveUsage(lanes: LaneStatus[]): TotalUsage {
+  const spenders = lanes.filter(({ agent, attempts }) => agent && attempts > 0);
+  const { knownCost } = totalUsage(spenders.map((lane) => ({ ...lane, cost: lane.knownCost })));
+  return { ...totalUsage(spenders), knownCost };
+}

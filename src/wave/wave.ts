@@ -1,0 +1,67 @@
+import { createHash } from 'node:crypto';
+import { basename, join } from 'node:path';
+import { toName } from '../config/names.ts';
+import type { Project } from '../git/project.ts';
+import type { Plan } from '../plan/plan.ts';
+import { readRecord } from '../store/files.ts';
+
+/** All that a wave goes by, fixed at its start. Later edits to the plan or the configuration do not reach it. */
+export interface Snapshot {
+  name: string;
+  project: string;
+  startedAt: string;
+  plan: Plan;
+  /** Present if any lane has a worktree. */
+  git?: WaveGit;
+  /** What the user was told at the start. */
+  notes: string[];
+}
+
+export interface WaveGit {
+  commonDir: string;
+  subfolder: string;
+  base: string;
+  setup: string[];
+  /** `key=value` settings for the runner's own git commands. */
+  settings: string[];
+}
+
+export interface Wave extends Snapshot {
+  dir: string;
+}
+
+export const JOURNAL_FILE = 'journal.jsonl';
+
+export function wavePaths(dir: string) {
+  return {
+    home: join(dir, '../../../..'),
+    snapshot: join(dir, 'wave.json'),
+    journal: join(dir, JOURNAL_FILE),
+    inbox: join(dir, 'inbox'),
+    log: join(dir, 'conductor.log'),
+    /** Held by the conductor, and by the git commands that it starts. The sentinel sleeps on it. */
+    conductorLock: join(dir, 'conductor.lock'),
+    /** Handed from the client to the conductor to the sentinel, so it is held for as long as any of them lives. */
+    crewLock: join(dir, 'crew.lock'),
+  };
+}
+
+export function readWave(dir: string): Wave | undefined {
+  const snapshot = readRecord<Snapshot>(wavePaths(dir).snapshot);
+  return snapshot && { ...snapshot, dir };
+}
+
+/** The same for every worktree of a repository. */
+export function wavesFolder(home: string, { dir, repository }: Project): string {
+  const identity = repository ? join(repository.commonDir, '..', repository.subfolder) : dir;
+  const key = repository ? `${repository.commonDir}\0${repository.subfolder}` : dir;
+  return join(home, 'projects', `${toName(basename(identity)) || 'project'}-${digest(key)}`, 'waves');
+}
+
+export function repositoryLock(home: string, commonDir: string): string {
+  return join(home, 'locks', `repository-${digest(commonDir)}.lock`);
+}
+
+function digest(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 12);
+}
