@@ -26,6 +26,7 @@ export interface SyntaxProblem {
 const ADVICE: Record<string, string> = {
   TAB_AS_INDENT: 'a tab cannot indent YAML; use spaces',
   BLOCK_AS_IMPLICIT_KEY: 'this is not valid YAML; check the indentation, and quote a value that contains ": "',
+  TAG_RESOLVE_FAILED: 'YAML takes a leading ! for a tag; quote the whole value',
   DUPLICATE_KEY: 'this key is given twice; keep one',
 };
 
@@ -75,6 +76,8 @@ function weigh(node: unknown, anchors: Map<string, number>, problems: SyntaxProb
     if (!anchors.has(node.source)) problems.push({ offset: node.range?.[0] ?? 0, message });
     return anchors.get(node.source) ?? 0;
   }
+  // YAML would drop the mark from `! grep TODO`, and so turn the check into its opposite.
+  if (node.tag === '!') problems.push({ offset: node.range?.[0] ?? 0, message: ADVICE.TAG_RESOLVE_FAILED ?? '' });
   // An alias inside its own anchor would expand for ever.
   if (node.anchor) anchors.set(node.anchor, Number.POSITIVE_INFINITY);
   let weight = NODE_WEIGHT;

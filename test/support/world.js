@@ -79,12 +79,41 @@ export class World {
     return { code, ...JSON.parse(stdout) };
   }
 
-  async close() {
-    for (const child of this.#started) child.kill('SIGKILL');
-    if (!existsSync(join(this.state, 'projects'))) return;
-    const { waves = [] } = await this.json('status');
-    for (const { wave, state } of waves) if (state !== 'done' && state !== 'failed') await this.nightlane('stop', wave);
+  /** Writes a plan outside the project, as `plan.yaml`, and gives its path. */
+  plan = (lanes, rest) => this.write(join(this.root, 'plan.yaml'), { lanes, ...rest });
+
+  /** Runs a plan to its end, or as the options say. `lane` has the status of each lane by its id. */
+  run = async (lanes, rest, ...options) => byLane(await this.json('run', this.plan(lanes, rest), ...options));
+  status = async (wave = 'plan') => byLane(await this.json('status', wave));
+  wait = async (wave = 'plan') => byLane(await this.json('wait', wave));
+
+  /** A file outside the project, through which a test and its lanes signal each other. */
+  flag(name) {
+    const path = join(this.root, `${name}.flag`);
+    return {
+      path,
+      raise: () => writeFileSync(path, ''),
+      raised: () => until(() => existsSync(path)),
+      lines: () => (existsSync(path) ? readFileSync(path, 'utf8').split('\n').filter(Boolean) : []),
+    };
   }
+
+  async close() {
+    if (existsSync(join(this.state, 'projects'))) {
+      const { waves = [] } = await this.json('status');
+      for (const { wave, endedAt } of waves) if (!endedAt) await this.nightlane('stop', wave);
+    }
+    for (const child of this.#started) child.kill('SIGKILL');
+  }
+}
+
+function byLane(status) {
+  return { ...status, lane: Object.fromEntries(status.lanes?.map((lane) => [lane.id, lane]) ?? []) };
+}
+
+/** A shell command that waits for a flag, for 50 seconds at most. */
+export function waitFor({ path }) {
+  return `for i in $(seq 1000); do [ -e '${path}' ] && break; sleep 0.05; done`;
 }
 
 /** Waits until the condition gives something truthy, and returns that. */

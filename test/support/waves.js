@@ -1,0 +1,32 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { isAlive, until } from './world.js';
+
+export function waveDir(world, wave = 'plan') {
+  const [project] = readdirSync(join(world.state, 'projects'));
+  return join(world.state, 'projects', project, 'waves', wave);
+}
+
+export function journalOf(world, wave) {
+  const lines = readFileSync(join(waveDir(world, wave), 'journal.jsonl'), 'utf8').split('\n');
+  return lines.slice(0, -1).map((line) => JSON.parse(line));
+}
+
+/** The pids of a wave's conductor and of the sentinel among its children, once both are up. Linux only. */
+export function crewOf(world, wave) {
+  const proc = (pid, file) => (isAlive(pid) ? readFileSync(`/proc/${pid}/${file}`, 'utf8') : '');
+  return until(() => {
+    const conductor = journalOf(world, wave).findLast(({ type }) => type === 'conductor-started').pid;
+    const children = proc(conductor, `task/${conductor}/children`).match(/\d+/g) ?? [];
+    const sentinel = children.find((pid) => proc(pid, 'cmdline').startsWith('nightlane sentinel'));
+    return sentinel && { conductor, sentinel: Number(sentinel) };
+  });
+}
+
+/** The conductor is paused first, so that it cannot replace its sentinel. */
+export async function killCrew(world, wave) {
+  const { conductor, sentinel } = await crewOf(world, wave);
+  process.kill(conductor, 'SIGSTOP');
+  for (const pid of [sentinel, conductor]) process.kill(pid, 'SIGKILL');
+  await until(async () => (await world.status(wave)).state === 'interrupted');
+}
