@@ -5,25 +5,25 @@ import { build } from 'rolldown';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = process.argv[2] ?? join(root, 'dist');
-const entries = readdirSync(join(root, 'src/bin')).map((file) => [basename(file, '.ts'), join(root, 'src/bin', file)]);
+const entries = readdirSync(join(root, 'src/bin')).map((file) => join(root, 'src/bin', file));
 
 rmSync(dist, { recursive: true, force: true });
-const { output } = await build({
-  cwd: root,
-  input: Object.fromEntries(entries),
-  platform: 'node',
-  external: ['koffi'],
-  // CommonJS, because Node's ES module loader would add a third to the start of every keeper.
-  output: {
-    dir: dist,
-    format: 'cjs',
-    entryFileNames: '[name].cjs',
-    chunkFileNames: '[name]-[hash].cjs',
-    comments: false,
-  },
-});
+// Each program is built alone: a chunk shared between two would be one more file to load at every start.
+const output = [];
+for (const input of entries) output.push(...(await bundle(input)).output);
 chmodSync(join(dist, 'nightlane.cjs'), 0o755);
 writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), bundledPackages(output).map(licenseOf).join('\n\n'));
+
+function bundle(input) {
+  const chunkFileNames = `${basename(input, '.ts')}-[name]-[hash].cjs`;
+  return build({
+    cwd: root,
+    input,
+    platform: 'node',
+    // CommonJS, because Node's ES module loader would add a third to the start of every keeper.
+    output: { dir: dist, format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames, comments: false },
+  });
+}
 
 function bundledPackages(chunks) {
   const modules = chunks.flatMap((chunk) => chunk.moduleIds ?? []);

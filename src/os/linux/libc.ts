@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import type * as Koffi from 'koffi';
 
@@ -24,9 +25,14 @@ export function systemError(call: string, code = lastErrno()): Error {
   return Object.assign(new Error(`${call} failed with ${code}`), { code });
 }
 
+/** Required by its name, koffi would have Node load its ES module resolver: a twentieth of a keeper's start. */
+function koffiPath(): string {
+  return module.paths?.map((folder) => `${folder}/koffi/index.cjs`).find((path) => existsSync(path)) ?? 'koffi';
+}
+
 function load() {
   if (!loaded) {
-    const koffi: typeof Koffi = require('koffi');
+    const koffi: typeof Koffi = require(koffiPath());
     // Node's own symbols include its C library, be that glibc or musl.
     loaded = { koffi, library: koffi.load(null) };
   }
