@@ -10,8 +10,12 @@ export interface Digest {
   usage: Usage;
   message: string;
   activity?: string;
+  /** Whether the model answered in this call at all. */
+  replied?: boolean;
+  /** Set if the keeper stopped the call because of `fault`. */
+  gaveUp?: boolean;
   /** The error that the CLI is retrying, or that it ended on. */
-  fault?: Fault;
+  fault?: Fault & { at: number };
   /** Absent while the stream has no closing event. */
   ending?: 'success' | 'failure';
 }
@@ -26,23 +30,25 @@ export function readDigest(jobDir: string): Digest | undefined {
 }
 
 /** `before` is the conversation's usage when this call began. */
-export function applyEvent(digest: Digest, event: AgentEvent, before: Usage): Digest {
+export function applyEvent(digest: Digest, event: AgentEvent, before: Usage, now = Date.now()): Digest {
   const { usage } = digest;
-  const working = (activity: string) => ({
-    ...digest,
-    activity: activity.trim().slice(0, ACTIVITY_LENGTH),
-    fault: undefined,
-    ending: undefined,
-  });
+  const replying = { ...digest, replied: true, fault: undefined, ending: undefined };
+  const doing = (activity: string) => ({ activity: activity.trim().slice(0, ACTIVITY_LENGTH) });
   switch (event.type) {
     case 'session':
       return { ...digest, session: event.id };
     case 'turn':
       return { ...digest, usage: { ...usage, turns: usage.turns + 1 } };
+    case 'replying':
+      return replying;
     case 'message':
-      return { ...working(event.text), message: event.text };
+      return { ...replying, ...doing(event.text), message: event.text };
     case 'tool':
-      return { ...working(`${event.name}: ${event.input}`), usage: { ...usage, toolCalls: usage.toolCalls + 1 } };
+      return {
+        ...replying,
+        ...doing(`${event.name}: ${event.input}`),
+        usage: { ...usage, toolCalls: usage.toolCalls + 1 },
+      };
     case 'result':
       return digest;
     case 'usage': {
@@ -55,10 +61,15 @@ export function applyEvent(digest: Digest, event: AgentEvent, before: Usage): Di
       return { ...digest, usage: { ...usage, tokens: update('tokens'), cost: update('cost') } };
     }
     case 'retry':
-      return { ...working(`retrying: ${event.fault.text}`), fault: event.fault };
+      return {
+        ...digest,
+        ...doing(`retrying: ${event.fault.text}`),
+        fault: { ...event.fault, at: now },
+        ending: undefined,
+      };
     case 'failure':
-      return { ...digest, fault: event.fault, ending: 'failure' };
+      return { ...digest, fault: { ...event.fault, at: now }, ending: 'failure' };
     case 'success':
-      return { ...digest, message: event.text || digest.message, fault: undefined, ending: 'success' };
+      return { ...replying, message: event.text || digest.message, ending: 'success' };
   }
 }

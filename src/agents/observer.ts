@@ -1,9 +1,10 @@
-import type { Observer } from '../job/observer.ts';
+import type { JobControl, Observer } from '../job/observer.ts';
 import { attempt } from '../os/errno.ts';
 import { writeRecord } from '../store/files.ts';
 import { ADAPTERS } from './adapters/index.ts';
 import { applyEvent, type Digest, digestFile } from './digest.ts';
 import { JsonLines } from './json-lines.ts';
+import { Patience } from './patience.ts';
 import { TranscriptWriter } from './transcript.ts';
 import type { AgentEvent, AgentKind } from './types.ts';
 import type { Usage } from './usage.ts';
@@ -15,9 +16,14 @@ export interface ObserverSettings {
 }
 
 const SAVE_EVERY_MS = 250;
+const LONGEST_STDERR_LINE = 8192;
 
 /** Reads an agent's stream inside its keeper, and keeps the call's digest and transcript on disk. */
-export function observeAgent(jobDir: string, { kind, before }: ObserverSettings): Observer | undefined {
+export function observeAgent(
+  jobDir: string,
+  { kind, before }: ObserverSettings,
+  control: JobControl,
+): Observer | undefined {
   const reader = ADAPTERS[kind].reader?.();
   if (!reader) return undefined;
   const transcript = new TranscriptWriter(jobDir);
@@ -30,18 +36,33 @@ export function observeAgent(jobDir: string, { kind, before }: ObserverSettings)
     attempt(() => writeRecord(digestFile(jobDir), digest));
   }
 
+  const patience = new Patience(() => {
+    digest = { ...digest, gaveUp: true };
+    control.stop();
+  });
+
   function take(event: AgentEvent): void {
+    // What a CLI says as it is being stopped must not hide why it was.
+    if (digest.gaveUp && event.type !== 'usage') return;
     const isNewSession = event.type === 'session' && event.id !== digest.session;
     digest = applyEvent(digest, event, before);
     transcript.add(event);
+    patience.note(event);
     // A keeper that is killed must not take the way back into the conversation with it.
     if (isNewSession) save();
     else saving ??= setTimeout(save, SAVE_EVERY_MS);
   }
 
   const lines = new JsonLines((event) => reader.event(event).forEach(take));
+  let partialLine = '';
   return {
-    output: (stream, chunk) => void (stream === 'stdout' && lines.write(chunk)),
+    output(stream, chunk) {
+      if (stream === 'stdout') return lines.write(chunk);
+      if (!reader.stderrLine) return;
+      const whole = (partialLine + chunk.toString()).split('\n');
+      partialLine = whole.pop()?.slice(0, LONGEST_STDERR_LINE) ?? '';
+      for (const line of whole) reader.stderrLine(line.slice(0, LONGEST_STDERR_LINE)).forEach(take);
+    },
     end() {
       lines.endLine();
       save();

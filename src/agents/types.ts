@@ -31,6 +31,8 @@ export interface Call {
   /** A folder outside the project, for the files that this call needs. */
   scratch: string;
   env: Environment;
+  /** US dollars that this call may still spend, for a CLI that states its cost only at the end. */
+  maxCost?: number;
 }
 
 export interface Launch {
@@ -49,12 +51,16 @@ export interface Fault {
   code?: string;
   /** Epoch milliseconds, from a structured field. */
   resetAt?: number;
+  /** How long the CLI says that it will sleep before it tries again. */
+  delayMs?: number;
 }
 
 /** What every CLI's stream is translated into. */
 export type AgentEvent =
   | { type: 'session'; id: string }
   | { type: 'turn' }
+  /** The model has begun to answer, so an error that was being retried is over. */
+  | { type: 'replying' }
   | { type: 'message'; text: string }
   | { type: 'tool'; name: string; input: string; isShell: boolean }
   | { type: 'result'; text: string; failed: boolean }
@@ -67,9 +73,15 @@ export type AgentEvent =
 export interface StreamReader {
   /** Takes any JSON object at all, and ignores what it does not know. */
   event(event: Json): AgentEvent[];
+  /** For a CLI that tells of its retries only there. */
+  stderrLine?(line: string): AgentEvent[];
 }
 
 export interface Adapter {
+  /** What the CLI's stream tells, and so what a budget can count. */
+  reports: ('tokens' | 'cost')[];
+  /** What a person does about a refused sign-in. */
+  signIn: string;
   launch(call: Call): Launch;
   /** Absent for a CLI whose output is plain text. */
   reader?(): StreamReader;

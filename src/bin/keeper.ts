@@ -11,7 +11,9 @@ process.title = `nightlane keeper ${id}`;
 const { spec, tag }: Assignment = JSON.parse(readFileSync(Number(channel), 'utf8'));
 closeSync(Number(channel));
 
-const observe: ObserverFactory = async ({ dir, observer }) =>
-  observer ? (await import('../agents/observer.ts')).observeAgent(dir, observer as ObserverSettings) : undefined;
+const observe: ObserverFactory = async ({ dir, observer }, control) =>
+  observer
+    ? (await import('../agents/observer.ts')).observeAgent(dir, observer as ObserverSettings, control)
+    : undefined;
 
 keep(spec, tag, observe).then(() => foreground.exit(0));

@@ -4,7 +4,13 @@ import { option } from './options.ts';
 
 const READ_ONLY_TOOLS = ['Read', 'Grep', 'Glob'];
 
-export const claude: Adapter = { launch, reader, reopen: (session) => ['--resume', session] };
+export const claude: Adapter = {
+  reports: ['tokens', 'cost'],
+  signIn: 'run claude and /login, or set ANTHROPIC_API_KEY',
+  launch,
+  reader,
+  reopen: (session) => ['--resume', session],
+};
 
 function launch({ agent, prompt, write, session }: Call): Launch {
   // Not --dangerously-skip-permissions, which Claude Code refuses to root.

@@ -4,7 +4,13 @@ import { option } from './options.ts';
 
 const TOOL_ITEMS = ['command_execution', 'file_change', 'mcp_tool_call', 'web_search'];
 
-export const codex: Adapter = { launch, reader, reopen: (session) => ['resume', session] };
+export const codex: Adapter = {
+  reports: ['tokens'],
+  signIn: 'run codex login, or set the API key of its provider',
+  launch,
+  reader,
+  reopen: (session) => ['resume', session],
+};
 
 function launch({ agent, prompt, write, session }: Call): Launch {
   const argv = [

@@ -4,6 +4,8 @@ import { option } from './options.ts';
 
 /** Any CLI that nightlane.yaml declares. What it prints is its final message, and its exit code its outcome. */
 export const declared: Adapter = {
+  reports: [],
+  signIn: 'sign it in, or set its API key',
   launch({ agent, prompt, write, scratch }) {
     const { prompt: route, readOnlyArgs = [], writeArgs = [], modelFlag = '' } = agent.declared ?? {};
     const argv = [
