@@ -66,8 +66,7 @@ export async function keep(spec: JobSpec, tag: string | null, observe: ObserverF
   observer?.end();
   const strangers = newcomers()
     .filter(({ pid }) => !ending.leftovers.some((leftover) => leftover.pid === pid))
-    .map(processes.describe)
-    .filter(({ command }) => !/^nightlane\b/.test(command));
+    .map(processes.describe);
   closeJob(spec.home, job, { ...ending, strangers });
 }
 

@@ -78,7 +78,7 @@ export interface Processes {
   adoptOrphansOf(child: number | undefined): (() => Family) | undefined;
   /** Has SIGTERM sent to this process when `parent` dies. */
   endWithParent(parent: number): void;
-  /** The result lists the processes that started since and work in the folder, but belong to no other job. */
+  /** The result lists the processes that started since and work in the folder, and are neither another job's nor ours. */
   watchFolder(folder: string): () => ProcessId[];
 }
 

@@ -2,7 +2,7 @@ import { readlinkSync, realpathSync } from 'node:fs';
 import { attempt } from '../errno.ts';
 import type { Processes, ProcessId } from '../types.ts';
 import { describe } from './describe.ts';
-import { descendantsOf, listPids, readStat } from './proc.ts';
+import { descendantsOf, listPids, readProc, readStat } from './proc.ts';
 import { becomeSubreaper, endWithParent, reapedFamily } from './reaper.ts';
 import { signal } from './signal.ts';
 import { spawn } from './spawn.ts';
@@ -37,9 +37,11 @@ function watchFolder(folder: string): () => ProcessId[] {
   const before = new Set(listPids());
   const inside = `${attempt(() => realpathSync.native(folder)) ?? folder}/`;
   const worksInside = (pid: number) => `${attempt(() => readlinkSync(`/proc/${pid}/cwd`))}/`.startsWith(inside);
-  const inAnotherJob = (pid: number) => ![null, tagOf('self')].includes(tagOf(pid));
+  const callersTag = tagOf('self');
+  const inAnotherJob = (pid: number) => ![null, callersTag].includes(tagOf(pid));
+  const isNightlane = (pid: number) => /^nightlane\b/.test(readProc(pid, 'comm') ?? '');
   return () =>
     listPids()
-      .filter((pid) => !before.has(pid) && worksInside(pid) && !inAnotherJob(pid))
+      .filter((pid) => !before.has(pid) && worksInside(pid) && !inAnotherJob(pid) && !isNightlane(pid))
       .flatMap((pid) => identify(pid) ?? []);
 }
