@@ -38,6 +38,11 @@ export class Account {
     return { standing: cooldown ? standingOf(cooldown, now) : 'open', cooldown };
   }
 
+  cooling(): Cooldown | undefined {
+    const { standing, cooldown } = this.read();
+    return standing === 'cooling' ? cooldown : undefined;
+  }
+
   /** Undefined if this call may go ahead, as the scout if one is needed. Otherwise what holds it. */
   async admit(jobDir: string): Promise<Cooldown | undefined> {
     if (!this.read().cooldown) return undefined;
@@ -66,8 +71,7 @@ export class Account {
 
   /** A person says to try now. */
   async cutShort(): Promise<void> {
-    if (this.read().standing === 'cooling')
-      await this.#change((cooldown) => cooldown && { ...cooldown, until: Date.now() });
+    if (this.cooling()) await this.#change((cooldown) => cooldown && { ...cooldown, until: Date.now() });
   }
 
   async #change(update: (cooldown: Cooldown | undefined, standing: Standing) => Cooldown | undefined): Promise<void> {

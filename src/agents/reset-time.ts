@@ -7,7 +7,7 @@ const UNIT_MS: Record<string, number> = { w: 604_800_000, d: 86_400_000, h: 3_60
 /** A clock time is cut to the minute and read a little late, so one that has only just passed is not tomorrow's. */
 const JUST_PASSED_MS = 5 * 60_000;
 
-const CUE = String.raw`(?:resets?|try again|retry|available again)`;
+const CUE = '(?:resets?|try again|retry|available again)';
 const EPOCH = /(?:resets?_?at\\?"?\s*[:=]\s*|limit reached\|)(\d{10})(?:\d{3})?\b/i;
 const SECONDS_FIELD = /(?:resets_in_seconds|retry.?after|retryDelay)\\?"?\s*[:=]\s*\\?"?(\d+(?:\.\d+)?)/i;
 const ISO = new RegExp(
@@ -16,9 +16,9 @@ const ISO = new RegExp(
 );
 const SPAN_PART =
   /(\d+(?:\.\d+)?) ?(ms|milliseconds?|w(?:eeks?)?|d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)(?![a-z])/gi;
-const SPAN = new RegExp(String.raw`${CUE} (?:in|after) (?:~|about )?((?:${SPAN_PART.source}(?:,? (?:and )?)?)+)`, 'i');
+const SPAN = new RegExp(`${CUE} (?:in|after) (?:~|about )?((?:${SPAN_PART.source}(?:,? (?:and )?)?)+)`, 'i');
 const CLOCK = new RegExp(
-  String.raw`${CUE} (?:at |on )?(?<tomorrow>tomorrow,? ?)?(?:(?<weekday>${WEEKDAYS.join('|')})[a-z]*,? ?)?` +
+  `${CUE} (?:at |on )?(?<tomorrow>tomorrow,? ?)?(?:(?<weekday>${WEEKDAYS.join('|')})[a-z]*,? ?)?` +
     String.raw`(?:(?<month>${MONTHS.join('|')})[a-z]*\.? (?<day>\d{1,2})(?:st|nd|rd|th)?(?!\d)(?:,? (?<year>\d{4}))?,? ?)?(?:at )?` +
     String.raw`(?:(?<hour>\d{1,2})(?=:\d\d| ?[ap]\.?m)(?::(?<minute>\d\d))?(?::\d\d)? ?(?:(?<half>[ap])\.?m\.?)?)?` +
     String.raw` ?(?:\((?<zone>[\w/+-]+)\)|(?<utc>UTC|GMT)\b)?`,

@@ -20,6 +20,7 @@ export class TranscriptWriter {
 
   constructor(jobDir: string) {
     this.#path = transcriptFile(jobDir);
+    appendFileSync(this.#path, '', { mode: 0o600 });
   }
 
   add(event: AgentEvent): void {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import * as z from 'zod';
-import { anyText, list, oneOf, text, variables } from './fields.ts';
+import { anyText, count, duration, flag, list, mapping, oneOf, text, variables } from './fields.ts';
 import { CONFIG_FILE } from './names.ts';
 import { Source } from './source.ts';
 
@@ -19,16 +19,31 @@ const agentShape = {
 
 const configShape = {
   setup: z.preprocess((value) => (value === false || value === '' ? [] : value), list(text)),
+  standby: mapping({ enabled: flag.optional(), maxResumes: count(0).optional(), fallbackAfter: duration.optional() }),
+  notify: text,
+  keepAwake: flag,
   agents: z.record(z.string(), z.unknown(), 'must map agent names to their settings'),
 };
 
 export type AgentConfig = { [Key in keyof typeof agentShape]?: z.output<(typeof agentShape)[Key]> };
+
+export interface StandbySettings {
+  enabled: boolean;
+  maxResumes: number;
+  /** Milliseconds. */
+  fallbackAfter: number;
+}
+
+const STANDBY: StandbySettings = { enabled: true, maxResumes: 10, fallbackAfter: 3_600_000 };
 
 export interface Config {
   /** The folder that relative paths in the file start from. */
   dir: string;
   /** Undefined when it is to be inferred from the lockfile. */
   setup: string[] | undefined;
+  standby: StandbySettings;
+  notify: string | undefined;
+  keepAwake: boolean;
   agents: Map<string, AgentConfig>;
 }
 
@@ -44,5 +59,9 @@ export function loadConfig(dir: string): { config: Config; source: Source } {
   const agents = Object.entries(given.agents ?? {}).map(
     ([name, settings]) => [name, source.fields(agentShape, settings, ['agents', name])] as const,
   );
-  return { source, config: { dir, setup: given.setup, agents: new Map(agents) } };
+  const { setup, notify, keepAwake = true } = given;
+  return {
+    source,
+    config: { dir, setup, notify, keepAwake, standby: { ...STANDBY, ...given.standby }, agents: new Map(agents) },
+  };
 }

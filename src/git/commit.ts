@@ -52,6 +52,15 @@ export async function commitWork(
   return commit;
 }
 
+/** The paths in which the worktree differs from a commit. */
+export async function changedSince(place: GitPlace, commit: string): Promise<string[]> {
+  const lists = await Promise.all([
+    git(place, ['diff', '--name-only', '--no-ext-diff', '-z', commit]),
+    git(place, ['ls-files', '-z', '--others', '--directory', '--no-empty-directory', '--exclude-standard']),
+  ]);
+  return lists.flatMap((list) => list.split('\0')).filter(Boolean);
+}
+
 export function treeOf(place: GitPlace, commit: string): Promise<string> {
   return git(place, ['rev-parse', `${commit}^{tree}`]);
 }

@@ -1,7 +1,8 @@
+import type { StandbySettings } from '../config/config.ts';
 import type { WorktreeHost } from '../git/worktree.ts';
 import type { Environment } from '../os/types.ts';
 import type { Lane } from '../plan/plan.ts';
-import type { Progress, Turn } from './progress.ts';
+import type { Failure, Progress, Turn } from './progress.ts';
 
 /** All that a lane knows of the world. Whoever drives it provides this. */
 export interface LaneContext {
@@ -12,8 +13,13 @@ export interface LaneContext {
   env: Environment;
   /** Present in a wave that has worktrees. */
   git?: LaneGit;
-  /** Aborted when a person stops the lane. */
+  standby: StandbySettings;
+  /** Aborted when the lane must stop, with the failure to end on as its reason. */
   signal: AbortSignal;
+  /** Why this agent must not be called at all: it cannot sign in, or the budget is spent. */
+  barrier(agent: string): Failure | undefined;
+  /** US dollars, if a budget limits them. */
+  costLeft(): number | undefined;
   /** Makes a stage's result durable. */
   record(progress: Progress, turn: Turn): void;
   /** Shows that the lane waits for a person, or with no reason that it no longer does. */

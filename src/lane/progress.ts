@@ -1,8 +1,10 @@
-import type { Usage } from '../agents/usage.ts';
+import type { FaultClass } from '../agents/classify.ts';
+import type { Agent } from '../agents/types.ts';
 import type { Worktree } from '../git/worktree.ts';
 import type { Leftover } from '../job/record.ts';
 import type { ProcessDetails } from '../os/types.ts';
-import type { Lane } from '../plan/plan.ts';
+import type { Lane, Task } from '../plan/plan.ts';
+import { type Dialogue, NEW_DIALOGUE, UNUSED } from './recovery/dialogue.ts';
 
 export type Stage = 'prepare' | 'setup' | 'work' | 'commit' | 'accept' | 'merge' | 'finish';
 
@@ -18,7 +20,8 @@ export type Cause =
   | 'setup'
   | 'no-change'
   | 'acceptance'
-  | 'conflict';
+  | 'conflict'
+  | FaultClass;
 
 /**
  * Where a lane stands. It is journalled before the stage that it names is begun, and it is all that the stage
@@ -31,7 +34,6 @@ export interface Progress {
   attempts: number;
   /** The highest attempt allowed. `resume` raises it. */
   lastAttempt: number;
-  resumes: number;
   /** The setup or acceptance commands still to run, the current one first. */
   commands: string[];
   worktree?: Worktree;
@@ -42,21 +44,16 @@ export interface Progress {
   merging?: boolean;
   /** The files of an open merge that the agent has been asked to resolve. */
   conflicts?: string[];
-  /** The last is the current one. */
-  conversations: Conversation[];
+  dialogue: Dialogue;
   /** What to tell the agent at its next call, besides its task. */
   feedback?: string;
-}
-
-export interface Conversation {
-  agent: string;
-  session?: string;
-  usage: Usage;
 }
 
 export interface Failure {
   cause: Cause;
   reason: string;
+  /** What a person can do about it. */
+  remedy?: string;
   /** The last lines from the command that failed. */
   stderr?: string;
   stdout?: string;
@@ -67,7 +64,12 @@ export interface Aftermath {
   strangers: ProcessDetails[];
 }
 
-export type LaneEnd = { state: 'done' } | { state: 'failed'; failure: Failure };
+export type LaneEnd =
+  | { state: 'done' }
+  /** `bars` names an agent that no other lane of the wave should call either. */
+  | { state: 'failed'; failure: Failure; bars?: string }
+  /** The lane gives up its slot, and is started again later. `account` names the agent whose limit it waits for. */
+  | { state: 'standby'; failure: Failure; resumeAt: string; account?: string };
 
 /** What a stage comes to: changes to the progress, and the lane's end if it has one. */
 export interface Turn {
@@ -86,24 +88,37 @@ export function firstProgress(lane: Lane): Progress {
     stage: 'prepare',
     attempts: 0,
     lastAttempt: lane.attempts,
-    resumes: 0,
     commands: [],
-    conversations: [],
+    dialogue: NEW_DIALOGUE,
   };
+}
+
+/** The lane's own agent, or the fallback that it has moved to. */
+export function currentAgent(task: Extract<Task, { kind: 'agent' }>, progress: Progress | undefined): Agent {
+  return task.fallback[(progress?.dialogue.agent ?? 0) - 1] ?? task.agent;
 }
 
 /** Where a failed lane picks up when a person resumes it: in the same worktree and conversation. */
 export function resumedProgress(lane: Lane, progress: Progress, failure: Failure, note?: string): Progress {
   const { step, stage, attempts } = progress;
-  const resumed = { ...progress, step: step + 1, lastAttempt: attempts + lane.attempts, merging: false };
-  const personSays = note ? `A note from the user:\n\n${note}` : undefined;
-  if (stage === 'prepare' || stage === 'setup') return { ...resumed, feedback: personSays };
+  const dialogue = { ...progress.dialogue, used: UNUSED, limitedSince: undefined };
+  const resumed = { ...progress, dialogue, step: step + 1, lastAttempt: attempts + lane.attempts, merging: false };
+  if (stage === 'prepare' || stage === 'setup') return withNote(resumed, note);
 
   const workIsAtFault = stage === 'work' || failure.cause === 'acceptance' || failure.cause === 'no-change';
   // Otherwise the work stands, with whatever the person has done to it by hand, and is checked again.
   if (!workIsAtFault && !(note && lane.task.kind === 'agent')) return { ...resumed, stage: 'commit' };
-  const feedback = [feedbackOn(failure), personSays].filter(Boolean).join('\n\n');
-  return { ...resumed, stage: 'work', attempts: attempts + 1, feedback };
+  // A call that was cut off has nothing to be told that it was not told already.
+  const feedback = stage === 'work' ? progress.feedback : feedbackOn(failure);
+  return withNote({ ...resumed, stage: 'work', attempts: attempts + 1, feedback }, note);
+}
+
+export function withNote(progress: Progress, note: string | undefined): Progress {
+  if (!note) return progress;
+  return {
+    ...progress,
+    feedback: [progress.feedback, `A note from the user:\n\n${note}`].filter(Boolean).join('\n\n'),
+  };
 }
 
 /** Gives the work back for another attempt, or fails the lane if that was its last. */

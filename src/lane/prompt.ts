@@ -1,28 +1,38 @@
 import { join } from 'node:path';
+import { changedSince } from '../git/commit.ts';
 import { readFrom } from '../store/lines.ts';
 import type { LaneContext } from './context.ts';
 import { lanePaths } from './paths.ts';
 import type { Progress } from './progress.ts';
+import { currentConversation } from './recovery/dialogue.ts';
+import { worktreeOf } from './workspace.ts';
 
 /** Shared among the messages of a lane's needs, so that they cannot crowd out its task. */
 const HANDOVER_BYTES = 128 * 1024;
+const LAST_WORDS_BYTES = 4000;
+const MAX_FILES_NAMED = 100;
 
 /** A conversation that goes on already knows its task, and is told only what is new. */
-export function promptFor(context: LaneContext, progress: Progress, task: string): string {
-  if (progress.conversations.at(-1)?.session) return progress.feedback ?? 'Carry on with the task, and finish it.';
-  const parts = [task.trimEnd(), ...handover(context), rules(context), progress.feedback];
+export async function promptFor(context: LaneContext, progress: Progress, task: string): Promise<string> {
+  const { session, replied } = currentConversation(progress.dialogue) ?? {};
+  if (session && replied)
+    return progress.feedback ?? 'You were interrupted. Carry on from where you were, and finish the task.';
+  const parts = [
+    task.trimEnd(),
+    ...handover(context),
+    rules(context),
+    ...(await workSoFar(context, progress)),
+    progress.feedback,
+  ];
   return `${parts.filter(Boolean).join('\n\n')}\n`;
 }
 
 function handover({ wave, lane }: LaneContext): string[] {
   const share = Math.floor(HANDOVER_BYTES / Math.max(1, lane.needs.length));
-  return lane.needs.map((need) => {
-    const file = join(lanePaths(wave.dir, lane.id).needs, `${need}.md`);
-    const bytes = readFrom(file, 0, share + 1);
-    const rest = bytes.length > share ? `\n[Cut here. The whole message is in ${file}]` : '';
-    const text = bytes.toString('utf8', 0, share).replaceAll('\0', '').trim();
-    return `The earlier lane "${need}" ended with this message:\n\n<message>\n${text}${rest}\n</message>`;
-  });
+  const { needs } = lanePaths(wave.dir, lane.id);
+  return lane.needs.map(
+    (need) => `The earlier lane "${need}" ended with this message:\n\n${quote(join(needs, `${need}.md`), share)}`,
+  );
 }
 
 function rules({ lane }: LaneContext): string {
@@ -30,4 +40,27 @@ function rules({ lane }: LaneContext): string {
   const checks = lane.accept.map((command) => `\n    ${command}`).join('');
   const accepted = checks && ` Your work is accepted only if these commands pass:\n${checks}`;
   return `You work unattended, in a git worktree of your own. Leave your changes in its files: the runner commits them.${accepted}`;
+}
+
+/** For an agent that takes over from a conversation that it cannot see. */
+async function workSoFar(context: LaneContext, progress: Progress): Promise<string[]> {
+  if (progress.dialogue.conversations.length === 0) return [];
+  const { message } = lanePaths(context.wave.dir, context.lane.id);
+  const files =
+    context.lane.write && progress.base ? await changedSince(worktreeOf(context, progress), progress.base) : [];
+  const list = files
+    .slice(0, MAX_FILES_NAMED)
+    .map((file) => `\n    ${file}`)
+    .join('');
+  const notes = [
+    list && `These files have been changed so far; read them before you go on:\n${list}`,
+    readFrom(message, 0, 1).length > 0 && `It last said:\n\n${quote(message, LAST_WORDS_BYTES)}`,
+  ].flatMap((note) => note || []);
+  return notes.length > 0 ? ['An earlier conversation began this task. Carry on from its work so far.', ...notes] : [];
+}
+
+function quote(file: string, limit: number): string {
+  const bytes = readFrom(file, 0, limit + 1);
+  const rest = bytes.length > limit ? `\n[Cut here. The whole message is in ${file}]` : '';
+  return `<message>\n${bytes.toString('utf8', 0, limit).replaceAll('\0', '').trim()}${rest}\n</message>`;
 }

@@ -65,7 +65,7 @@ export function loadPlan(source: Source, around: PlanSurroundings): Plan {
     }
     return task ? laneOf(fields, task, seesWrites.has(index)) : [];
   });
-  return { parallel: top.parallel ?? DEFAULT_PARALLEL, lanes, order };
+  return { parallel: top.parallel ?? DEFAULT_PARALLEL, budget: top.budget, lanes, order };
 }
 
 function laneEntries(source: Source, entries: unknown[] | undefined): unknown[] {
@@ -92,6 +92,7 @@ function laneOf(fields: LaneFields, task: Task, seesWrites: boolean): Lane {
       silence: fields.silence ?? (isAgent ? AGENT_SILENCE_MS : undefined),
       grace: fields.grace ?? DEFAULT_GRACE_MS,
     },
+    budget: fields.budget,
     env: fields.env ?? {},
   };
 }

@@ -4,6 +4,7 @@ import type { Limits } from '../job/record.ts';
 /** A plan with every default filled in and every brief read. It needs no other file. */
 export interface Plan {
   parallel: number;
+  budget?: Budget;
   /** In the author's order. */
   lanes: Lane[];
   /** Indexes into `lanes`, each lane after those that it needs. */
@@ -20,7 +21,16 @@ export interface Lane {
   accept: string[];
   attempts: number;
   limits: Limits;
+  budget?: Budget;
   env: Record<string, string>;
 }
 
-export type Task = { kind: 'command'; run: string } | { kind: 'agent'; agent: Agent; prompt: string };
+export type Task =
+  { kind: 'command'; run: string } | { kind: 'agent'; agent: Agent; fallback: Agent[]; prompt: string };
+
+/** US dollars, tokens and milliseconds. */
+export interface Budget {
+  cost?: number;
+  tokens?: number;
+  time?: number;
+}

@@ -1,12 +1,39 @@
 import * as z from 'zod';
-import { anyText, count, duration, flag, list, oneOf, positiveDuration, text, variables } from '../config/fields.ts';
+import {
+  amount,
+  anyText,
+  count,
+  duration,
+  flag,
+  list,
+  mapping,
+  oneOf,
+  positiveDuration,
+  text,
+  variables,
+} from '../config/fields.ts';
 import { NAME_PATTERN, NAME_RULE } from '../config/names.ts';
+
+const toolList = list(text);
+
+const budget = mapping({ cost: amount.optional(), tokens: count(1).optional(), time: positiveDuration.optional() });
+
+/** Tool names, models and flags differ from one agent to the next, so a fallback brings its own. */
+const fallback = z.preprocess(
+  (value) => (typeof value === 'string' ? { agent: value } : value),
+  mapping({ agent: text, model: text.optional(), args: list(anyText).optional(), tools: toolList.optional() }),
+);
 
 /** Keys that mean nothing on a `run` lane. */
 export const agentOptionsShape = {
   agent: text,
   model: text,
   args: list(anyText),
+  tools: toolList,
+  mcp: flag,
+  skills: flag,
+  extensions: flag,
+  fallback: list(fallback),
 };
 
 /** What `defaults` may set for every lane. */
@@ -20,6 +47,7 @@ export const defaultsShape = {
   silence: positiveDuration,
   grace: duration,
   env: variables,
+  budget,
 };
 
 export const laneShape = {
@@ -36,6 +64,7 @@ export const laneShape = {
 export const planShape = {
   lanes: z.array(z.unknown(), 'must be a list, each lane beginning with "- id:"'),
   parallel: count(1),
+  budget,
   defaults: z.unknown(),
   // For the plan's readers and their editors.
   approach: z.unknown(),

@@ -40,13 +40,28 @@ export class TaskReader {
     }
 
     const prompt = lane.brief === undefined ? lane.prompt : this.#readBrief(lane.brief, [...at, 'brief']);
-    const agent = this.#roster.hire({ ...this.#defaults, ...lane }, (key, message) => {
+    const complain = (key: string, message: string) => {
       const path = key in lane ? [...at, key] : key in this.#defaults ? ['defaults', key] : at;
       // What is wrong with a default is said once, not for every lane.
       if (key in lane || !this.#said.has(message)) this.#source.complain(path, message);
       this.#said.add(message);
+    };
+    const options = { ...this.#defaults, ...lane };
+    const agent = this.#roster.hire(options, complain);
+    const fallback = this.#hireFallbacks(options, (message) => complain('fallback', message));
+    return agent && prompt !== undefined ? { kind: 'agent', agent, fallback, prompt } : undefined;
+  }
+
+  #hireFallbacks(
+    { fallback = [], tools, mcp, skills, extensions, write }: LaneFields,
+    complain: (message: string) => void,
+  ) {
+    return fallback.flatMap((own) => {
+      if (tools && !own.tools)
+        complain(`this lane limits its tools, so its fallback must too: { agent: ${own.agent}, tools: [...] }`);
+      const options = { mcp, skills, extensions, write, ...own };
+      return this.#roster.hire(options, (_, message) => complain(message)) ?? [];
     });
-    return agent && prompt !== undefined ? { kind: 'agent', agent, prompt } : undefined;
   }
 
   #readBrief(brief: string, at: Path): string | undefined {

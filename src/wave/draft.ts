@@ -2,12 +2,13 @@ import { dirname, parse, resolve } from 'node:path';
 import { Roster } from '../agents/roster.ts';
 import { loadConfig } from '../config/config.ts';
 import { NAME_PATTERN, NAME_RULE, toName } from '../config/names.ts';
+import { secretNames } from '../config/secrets.ts';
 import { refuseProblems, Source } from '../config/source.ts';
 import { findProject, type Project } from '../git/project.ts';
 import { enclosingLane } from '../job/list.ts';
 import { callerEnvironment } from '../os/own-process.ts';
 import { loadPlan } from '../plan/load.ts';
-import type { Plan } from '../plan/plan.ts';
+import { planNotes } from '../plan/notes.ts';
 import { NightlaneError } from '../store/errors.ts';
 import { draftGit, resolveBase } from './draft-git.ts';
 import { realHome } from './find.ts';
@@ -55,9 +56,19 @@ export async function draftWave({ cwd, work, agent, name, base }: WaveRequest): 
   const hasWorktrees = plan.lanes.some(({ place }) => place === 'worktree');
   const { git, notes = [] } = hasWorktrees && 'commit' in start ? await draftGit(start, config) : {};
   if (base !== undefined && !git) notes.push('--base has no effect, since no lane has a worktree.');
+  const { standby, notify, keepAwake } = config;
   return {
     project,
-    snapshot: { project: project.dir, plan, git, notes: [...notes, ...readOnlyNotes(plan)] },
+    snapshot: {
+      project: project.dir,
+      plan,
+      git,
+      standby,
+      notify,
+      keepAwake,
+      credentials: secretNames(callerEnvironment()),
+      notes: [...notes, ...planNotes(plan)],
+    },
     name: name === undefined ? { stem: (file ? toName(parse(file).name) : 'prompt') || 'wave' } : { exactly: name },
   };
 }
@@ -70,16 +81,5 @@ export function refuseInsideLane(): void {
     'nested-wave',
     `This is the lane ${owner.wave}/${owner.lane}, and a lane cannot start waves of its own.`,
     'Add the work to the plan as further lanes.',
-  );
-}
-
-function readOnlyNotes({ lanes }: Plan): string[] {
-  const unbound = lanes.flatMap(({ task, place }) => {
-    const isUnbound = task.kind === 'agent' && task.agent.declared && !task.agent.declared.readOnlyArgs;
-    return isUnbound && place === 'project' ? task.agent.name : [];
-  });
-  return [...new Set(unbound)].map(
-    (name) =>
-      `Nothing keeps the agent ${name} from writing in your folder. Set agents.${name}.readOnlyArgs, or give its lanes "in: worktree".`,
   );
 }

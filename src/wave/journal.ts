@@ -1,6 +1,7 @@
 import { fdatasyncSync, ftruncateSync, openSync, writeFileSync } from 'node:fs';
 import { LineReader } from '../store/lines.ts';
-import { apply, initialState, type JournalEntry, type WaveEvent, type WaveState } from './state.ts';
+import type { JournalEntry, WaveEvent } from './events.ts';
+import { apply, initialState, type WaveState } from './state.ts';
 import { type Wave, wavePaths } from './wave.ts';
 
 /** A wave's state, as far as its journal has been read. */
@@ -23,6 +24,7 @@ export class JournalReader {
 /** For the holder of the conductor's lock alone. */
 export class Journal extends JournalReader {
   readonly #fd: number;
+  onAppend = () => {};
 
   constructor(wave: Wave) {
     super(wave);
@@ -38,5 +40,6 @@ export class Journal extends JournalReader {
     writeFileSync(this.#fd, events.map((event) => `${JSON.stringify({ at, ...event })}\n`).join(''));
     fdatasyncSync(this.#fd);
     this.catchUp();
+    this.onAppend();
   }
 }

@@ -2,7 +2,9 @@ import { waveBranch } from '../git/refs.ts';
 import type { LaneContext, LaneGit } from '../lane/context.ts';
 import { callerEnvironment } from '../os/own-process.ts';
 import type { Lane } from '../plan/plan.ts';
+import { costLeft, overBudget } from './budget.ts';
 import type { Journal } from './journal.ts';
+import { look } from './outlook.ts';
 import { laneState } from './state.ts';
 import { repositoryLock, type Wave, wavePaths } from './wave.ts';
 
@@ -12,7 +14,15 @@ export function laneContexts(wave: Wave, journal: Journal, lockFd: number) {
   const env = callerEnvironment();
   // A relative path would mean another folder in each lane.
   if (env.NIGHTLANE_HOME) env.NIGHTLANE_HOME = home;
-  const shared = { wave, home, env, project: wave.project, git: laneGit(wave, [lockFd]), queueToMerge: queue() };
+  const shared = {
+    wave,
+    home,
+    env,
+    project: wave.project,
+    standby: wave.standby,
+    git: laneGit(wave, [lockFd]),
+    queueToMerge: queue(),
+  };
 
   const mergers: LaneContext['mergers'] = () =>
     wave.plan.lanes.flatMap(({ id, accept }) => {
@@ -25,6 +35,9 @@ export function laneContexts(wave: Wave, journal: Journal, lockFd: number) {
     lane,
     signal,
     mergers,
+    barrier: (agent) =>
+      journal.state.barred.get(agent) ?? overBudget(wave.plan, journal.state, look(wave, journal.state))(lane),
+    costLeft: () => costLeft(wave.plan, journal.state, look(wave, journal.state), lane),
     queueToMerge: () => shared.queueToMerge(signal),
     record(progress, { end, aftermath }) {
       const common = { lane: lane.id, progress, aftermath };

@@ -1,18 +1,21 @@
+import { join } from 'node:path';
 import { ADAPTERS } from '../agents/adapters/index.ts';
 import { readDigest } from '../agents/digest.ts';
 import { type TotalUsage, totalUsage } from '../agents/usage.ts';
 import { laneBranch } from '../git/refs.ts';
 import { tailOf } from '../job/output.ts';
 import { lanePaths } from '../lane/paths.ts';
-import type { Aftermath, Conversation, Failure, Progress, Stage } from '../lane/progress.ts';
+import { type Aftermath, currentAgent, type Failure, type Progress, type Stage } from '../lane/progress.ts';
 import { quoteCommand } from '../os/programs.ts';
 import type { Lane } from '../plan/plan.ts';
+import { conversationsOf } from './outlook.ts';
 import type { LaneState } from './state.ts';
 import type { Wave } from './wave.ts';
 
 export interface LaneStatus extends Partial<Failure>, TotalUsage, Aftermath {
   id: string;
-  state: 'waiting' | 'running' | 'held' | 'verifying' | 'done' | 'failed' | 'skipped';
+  state: 'waiting' | 'running' | 'held' | 'standby' | 'verifying' | 'done' | 'failed' | 'skipped';
+  resumeAt?: string;
   needs: string[];
   attempts: number;
   resumes: number;
@@ -32,20 +35,20 @@ const VERIFYING: Stage[] = ['commit', 'accept', 'merge', 'finish'];
 
 export function laneStatus(wave: Wave, lane: Lane, state: LaneState): LaneStatus {
   const { phase, progress, leftovers, strangers, startedAt, endedAt } = state;
-  const live = phase.name === 'active' && progress ? liveView(wave, lane, progress) : undefined;
-  const conversations = live?.conversations ?? progress?.conversations ?? [];
-  const agent = lane.task.kind === 'agent' ? lane.task.agent : undefined;
+  const conversations = conversationsOf(wave, lane, state);
+  const agent = lane.task.kind === 'agent' ? currentAgent(lane.task, progress) : undefined;
   return {
     id: lane.id,
     state: stateName(state),
     ...('failure' in phase ? phase.failure : {}),
     ...(phase.name === 'active' && phase.held ? { reason: phase.held } : {}),
+    resumeAt: phase.name === 'standby' ? phase.resumeAt : undefined,
     needs: lane.needs,
     attempts: progress?.attempts ?? 0,
-    resumes: progress?.resumes ?? 0,
+    resumes: progress?.dialogue.resumes ?? 0,
     startedAt,
     endedAt,
-    activity: live?.activity,
+    activity: phase.name === 'active' && progress ? activityOf(wave, lane, progress) : undefined,
     agent: agent?.name,
     session: conversations.at(-1)?.session,
     conversation: phase.name === 'failed' && progress ? conversationCommand(wave, lane, progress) : undefined,
@@ -63,27 +66,20 @@ function stateName({ phase, progress }: LaneState): LaneStatus['state'] {
   return progress && VERIFYING.includes(progress.stage) ? 'verifying' : 'running';
 }
 
-/** The journal hears of a job only when it ends. Until then, its own folder has the news. */
-function liveView(
-  wave: Wave,
-  { id, task }: Lane,
-  progress: Progress,
-): { activity: string; conversations?: Conversation[] } {
-  const { stage, commands, conversations } = progress;
-  if (stage === 'setup' || stage === 'accept') return { activity: `${stage}: ${commands[0]}` };
-  if (stage !== 'work') return { activity: stage };
+function activityOf(wave: Wave, { id }: Lane, progress: Progress): string {
+  const { stage, commands } = progress;
+  if (stage === 'setup' || stage === 'accept') return `${stage}: ${commands[0]}`;
+  if (stage !== 'work') return stage;
   const dir = lanePaths(wave.dir, id).job(progress);
-  const digest = task.kind === 'agent' ? readDigest(dir) : undefined;
-  if (!digest || task.kind !== 'agent')
-    return { activity: tailOf(dir, 'stdout', 1, 200) || tailOf(dir, 'stderr', 1, 200) };
-  const current = { agent: task.agent.name, session: digest.session, usage: digest.usage };
-  return { activity: digest.activity ?? '', conversations: [...conversations.slice(0, -1), current] };
+  const digest = readDigest(dir);
+  return digest ? (digest.activity ?? '') : tailOf(dir, 'stdout', 1, 200) || tailOf(dir, 'stderr', 1, 200);
 }
 
-function conversationCommand(wave: Wave, { task }: Lane, { conversations, worktree }: Progress): string | undefined {
-  const session = conversations.at(-1)?.session;
-  const args = task.kind === 'agent' && session ? ADAPTERS[task.agent.kind].reopen?.(session) : undefined;
-  if (task.kind !== 'agent' || !args) return undefined;
-  const folder = worktree ? [worktree.path, wave.git?.subfolder].filter(Boolean).join('/') : wave.project;
-  return `${quoteCommand(['cd', folder])} && ${quoteCommand([...task.agent.argv, ...args])}`;
+function conversationCommand(wave: Wave, { task }: Lane, progress: Progress): string | undefined {
+  const { agent: name, session } = progress.dialogue.conversations.at(-1) ?? {};
+  const agent = task.kind === 'agent' ? [task.agent, ...task.fallback].find((each) => each.name === name) : undefined;
+  const args = agent && session ? ADAPTERS[agent.kind].reopen?.(session) : undefined;
+  if (!agent || !args) return undefined;
+  const folder = progress.worktree ? join(progress.worktree.path, wave.git?.subfolder ?? '') : wave.project;
+  return `${quoteCommand(['cd', folder])} && ${quoteCommand([...agent.argv, ...args])}`;
 }

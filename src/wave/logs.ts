@@ -1,5 +1,5 @@
+import { existsSync } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
-import { ADAPTERS } from '../agents/adapters/index.ts';
 import { transcriptFile } from '../agents/digest.ts';
 import type { Entry } from '../agents/transcript.ts';
 import { describeEnding, succeeded } from '../job/describe.ts';
@@ -51,24 +51,23 @@ class LaneLog {
   readonly id: string;
   readonly #wave: Wave;
   readonly #raw: boolean;
-  readonly #hasTranscript: boolean;
   #finishedStep = -1;
   #current: ((flush: boolean) => Iterable<LogItem>)[] | undefined;
 
-  constructor(wave: Wave, { id, task }: Lane, raw: boolean) {
+  constructor(wave: Wave, { id }: Lane, raw: boolean) {
     this.id = id;
     this.#wave = wave;
     this.#raw = raw;
-    this.#hasTranscript = task.kind === 'agent' && ADAPTERS[task.agent.kind].reader !== undefined;
   }
 
   *readNew(isLast: boolean): Generator<LogItem> {
     for (const { dir, step, stage } of laneJobs(this.#wave.dir, this.id)) {
       // The record is read first: if it says ended, all output is already there.
       const job = step > this.#finishedStep && (!this.#raw || stage === 'work') ? readJob(dir) : undefined;
-      if (!job) continue;
+      // Until the command has started, its keeper has not said whether there will be a transcript.
+      if (!job || (job.state === 'running' && !job.main)) continue;
       if (!this.#current && !this.#raw) yield { kind: 'heading', text: this.#heading(stage, job) };
-      this.#current ??= this.#readersFor(dir, stage);
+      this.#current ??= this.#readersFor(dir);
       for (const read of this.#current) yield* read(isLast || job.state === 'ended');
       if (job.state !== 'ended') return;
       if (!succeeded(job) && !this.#raw) yield { kind: 'note', text: `it ${describeEnding(job)}` };
@@ -81,9 +80,9 @@ class LaneLog {
     return stage === 'work' ? stage : `${stage}: ${command.at(-1)}`;
   }
 
-  #readersFor(dir: string, stage: Stage) {
+  #readersFor(dir: string) {
     if (this.#raw) return STREAMS.map((stream) => bytesOf(dir, stream));
-    if (stage !== 'work' || !this.#hasTranscript) return STREAMS.map((stream) => linesOf(dir, stream));
+    if (!existsSync(transcriptFile(dir))) return STREAMS.map((stream) => linesOf(dir, stream));
     const transcript = new LineReader<Entry>(transcriptFile(dir));
     return [() => transcript.readNew(), linesOf(dir, 'stderr')];
   }

@@ -1,35 +1,87 @@
+import type { Failure } from '../lane/progress.ts';
 import type { Lane, Plan } from '../plan/plan.ts';
-import { hasEnded, laneState, type WaveState } from './state.ts';
+import { overBudget, timeLeft } from './budget.ts';
+import type { Outlook } from './outlook.ts';
+import { hasEnded, laneState, type Phase, type WaveState } from './state.ts';
 
 export type Action =
   | { type: 'start'; lane: Lane }
   | { type: 'skip'; lane: Lane; need: string }
-  /** `cancel` ends a lane that is not running. `interrupt` asks a running one to end itself. */
-  | { type: 'cancel' | 'interrupt'; lane: Lane }
+  /** `cancel` ends a lane that is not running. `interrupt` has a running one end itself. */
+  | { type: 'cancel' | 'interrupt'; lane: Lane; failure: Failure }
+  | { type: 'stand-by'; resumeAt: string }
   | { type: 'end' };
 
-/** What to do next. Pure: the same state always gives the same actions. */
-export function schedule(plan: Plan, state: WaveState): Action[] {
+/** What to do next. Pure: the same state and outlook always give the same actions. */
+export function schedule(plan: Plan, state: WaveState, outlook: Outlook): Action[] {
   const lanes = [...state.lanes.values()];
   if (lanes.every(hasEnded)) return state.endedAt ? [] : [{ type: 'end' }];
 
   const actions: Action[] = [];
   const broken = new Set<string>();
+  const budgetFailure = overBudget(plan, state, outlook);
   let slots = plan.parallel - lanes.filter(({ phase }) => phase.name === 'active').length;
   for (const lane of plan.order.flatMap((index) => plan.lanes[index] ?? [])) {
-    const { phase, stopRequested } = laneState(state, lane.id);
+    const { phase, stop } = laneState(state, lane.id);
     if (phase.name === 'failed' || phase.name === 'skipped') broken.add(lane.id);
-    if (phase.name === 'active' && stopRequested) actions.push({ type: 'interrupt', lane });
-    if (phase.name !== 'waiting') continue;
+    if (phase.name !== 'active' && phase.name !== 'waiting' && phase.name !== 'standby') continue;
 
+    const failure = stop ?? budgetFailure(lane);
     const need = lane.needs.find((id) => broken.has(id));
-    if (stopRequested || need) {
-      actions.push(need && !stopRequested ? { type: 'skip', lane, need } : { type: 'cancel', lane });
+    if (phase.name === 'active') {
+      if (failure && !stop) actions.push({ type: 'interrupt', lane, failure });
+    } else if (failure || need) {
+      actions.push(failure ? { type: 'cancel', lane, failure } : { type: 'skip', lane, need: need ?? '' });
       broken.add(lane.id);
-    } else if (slots > 0 && lane.needs.every((id) => laneState(state, id).phase.name === 'done')) {
+    } else if (slots > 0 && isDue(phase, outlook) && hasNeeds(state, lane)) {
       actions.push({ type: 'start', lane });
       slots--;
     }
   }
-  return actions;
+  return actions.length > 0 ? actions : announcement(plan, state, outlook.now);
+}
+
+/** When the first lane wakes, if nothing runs or can start before then. */
+export function standsByUntil(plan: Plan, state: WaveState): string | undefined {
+  const times: string[] = [];
+  for (const lane of plan.lanes) {
+    const { phase } = laneState(state, lane.id);
+    if (phase.name === 'active' || (phase.name === 'waiting' && hasNeeds(state, lane))) return undefined;
+    if (phase.name === 'standby') times.push(phase.resumeAt);
+  }
+  return times.sort()[0];
+}
+
+/** Milliseconds until time alone changes what there is to do. */
+export function nextAlarm(plan: Plan, state: WaveState, now: number): number {
+  const waits = plan.lanes.flatMap(({ id, budget }) => {
+    const { phase, meter } = laneState(state, id);
+    return [phase.name === 'standby' ? Date.parse(phase.resumeAt) - now : 0, timeLeft(budget, meter, now)];
+  });
+  return [...waits, timeLeft(plan.budget, state.meter, now)].reduce(
+    (least, wait) => (wait > 0 && wait < least ? wait : least),
+    Number.POSITIVE_INFINITY,
+  );
+}
+
+/** A lane that waits for a limit wakes early once another has got through, and late while another is trying. */
+function isDue(phase: Phase, { now, standing }: Outlook): boolean {
+  if (phase.name !== 'standby') return true;
+  const account = phase.account === undefined ? undefined : standing(phase.account);
+  return account === 'open' || (account !== 'scouting' && now >= Date.parse(phase.resumeAt));
+}
+
+function hasNeeds(state: WaveState, { needs }: Lane): boolean {
+  return needs.every((id) => laneState(state, id).phase.name === 'done');
+}
+
+/** Each wait for a limit is announced once. The short waits of an outage are not. */
+function announcement(plan: Plan, state: WaveState, now: number): Action[] {
+  const resumeAt = standsByUntil(plan, state);
+  const isForLimit = [...state.lanes.values()].some(
+    ({ phase }) => phase.name === 'standby' && phase.account && phase.resumeAt === resumeAt,
+  );
+  return resumeAt && isForLimit && resumeAt !== state.announced && Date.parse(resumeAt) > now
+    ? [{ type: 'stand-by', resumeAt }]
+    : [];
 }

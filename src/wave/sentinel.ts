@@ -1,6 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { basename } from 'node:path';
+import { keepAwake } from '../os/awake.ts';
 import { sleepOnLock } from '../os/lock.ts';
 import { Conductor } from './conductor.ts';
 import { CREW_LOCK_FD, spawnMember } from './crew.ts';
@@ -23,7 +24,9 @@ export async function serve(dir: string, role: string, earlierStrikes: number): 
   const dismissSentinel = postSentinel(dir, strikes);
   process.title = `nightlane conductor ${basename(dir)}`;
   const wave = readWave(dir);
+  const allowSleep = wave?.keepAwake ? keepAwake(`nightlane is running the wave ${wave.name}`) : undefined;
   if (wave) await new Conductor(wave, lock).conduct();
+  await allowSleep?.();
   await dismissSentinel();
 }
 

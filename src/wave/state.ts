@@ -1,23 +1,12 @@
-import type { Aftermath, Failure, LaneEnd, Progress } from '../lane/progress.ts';
+import type { Aftermath, Failure, Progress } from '../lane/progress.ts';
 import type { Plan } from '../plan/plan.ts';
-
-/** A line of the journal. `request` names the inbox request that an event answers. */
-export type WaveEvent =
-  | { type: 'conductor-started'; pid: number }
-  | { type: 'lane-started'; lane: string; progress: Progress }
-  | { type: 'lane-advanced'; lane: string; progress: Progress; aftermath?: Aftermath }
-  | { type: 'lane-held'; lane: string; reason?: string }
-  | { type: 'lane-ended'; lane: string; end: LaneEnd; progress?: Progress; aftermath?: Aftermath }
-  | { type: 'lane-skipped'; lane: string; failure: Failure }
-  | { type: 'stopped'; request: string; lanes: string[] }
-  | { type: 'resumed'; request: string; lanes: string[]; note?: string }
-  | { type: 'wave-ended' };
-
-export type JournalEntry = WaveEvent & { at: string };
+import type { JournalEntry } from './events.ts';
+import { type Meter, newMeter, setRunning, spentIn } from './meter.ts';
 
 export type Phase =
   | { name: 'waiting'; resumedFrom?: Failure; note?: string }
   | { name: 'active'; held?: string }
+  | { name: 'standby'; failure: Failure; resumeAt: string; account?: string }
   | { name: 'done' }
   | { name: 'failed' | 'skipped'; failure: Failure };
 
@@ -25,21 +14,49 @@ export interface LaneState extends Aftermath {
   phase: Phase;
   /** Absent until the lane first starts. */
   progress?: Progress;
-  stopRequested: boolean;
+  /** Set when the lane must stop, to the failure that it will end on. */
+  stop?: Failure;
+  meter: Meter;
   startedAt?: string;
   endedAt?: string;
+}
+
+/** Something that the `notify` command is to hear of. */
+export interface Notice {
+  event: 'ended' | 'standby' | 'needs-person';
+  lane?: string;
+  reason?: string;
 }
 
 export interface WaveState {
   lanes: Map<string, LaneState>;
   answered: Set<string>;
+  /** The agents that cannot sign in or pay, with the failure for the lanes that would call them. */
+  barred: Map<string, Failure>;
+  held: Set<string>;
+  meter: Meter;
+  notices: Notice[];
+  /** The `resumeAt` of the last standby that was announced. */
+  announced?: string;
   conductor?: number;
+  missing: string[];
   endedAt?: string;
 }
 
+const STOPPED: Failure = { cause: 'stopped', reason: 'it was stopped' };
+
 export function initialState(plan: Plan): WaveState {
-  const waiting = (): LaneState => ({ phase: { name: 'waiting' }, stopRequested: false, leftovers: [], strangers: [] });
-  return { lanes: new Map(plan.lanes.map(({ id }) => [id, waiting()])), answered: new Set() };
+  const waiting = (): LaneState => ({ phase: { name: 'waiting' }, meter: newMeter(), leftovers: [], strangers: [] });
+  const lanes = new Map(plan.lanes.map(({ id }) => [id, waiting()]));
+  return {
+    lanes,
+    answered: new Set(),
+    barred: new Map(),
+    held: new Set(),
+    meter: newMeter(),
+    notices: [],
+    missing: [],
+  };
 }
 
 export function laneState({ lanes }: WaveState, id: string): LaneState {
@@ -55,45 +72,76 @@ export function hasEnded({ phase }: LaneState): boolean {
 /** Brings the state up to date in place, since a wave may have 10,000 lanes. */
 export function apply(state: WaveState, entry: JournalEntry): void {
   if ('request' in entry) state.answered.add(entry.request);
-  if ('lane' in entry) applyToLane(laneState(state, entry.lane), entry);
-  else if (entry.type === 'conductor-started') state.conductor = entry.pid;
-  else if (entry.type === 'wave-ended') state.endedAt = entry.at;
-  else if (entry.type === 'stopped') for (const id of entry.lanes) laneState(state, id).stopRequested = true;
-  else if (entry.type === 'resumed') {
-    for (const id of entry.lanes) reopen(laneState(state, id), entry.note);
-    if (entry.lanes.length > 0) state.endedAt = undefined;
+  if ('lane' in entry) applyToLane(state, entry);
+  else if (entry.type === 'conductor-started') Object.assign(state, { conductor: entry.pid, missing: entry.missing });
+  else if (entry.type === 'stopped') for (const id of entry.lanes) laneState(state, id).stop ??= STOPPED;
+  else if (entry.type === 'resumed') reopen(state, entry.lanes, entry.note);
+  else if (entry.type === 'wave-standby') {
+    state.announced = entry.resumeAt;
+    state.notices.push({ event: 'standby' });
+  } else if (entry.type === 'wave-ended') {
+    state.endedAt = entry.at;
+    state.notices.push({ event: 'ended' });
   }
+  setRunning(state.meter, !state.endedAt && state.held.size === 0, entry.at);
 }
 
-function applyToLane(lane: LaneState, entry: Extract<JournalEntry, { lane: string }>): void {
+function applyToLane(state: WaveState, entry: Extract<JournalEntry, { lane: string }>): void {
+  const lane = laneState(state, entry.lane);
   if ('progress' in entry) lane.progress = entry.progress ?? lane.progress;
   if ('aftermath' in entry && entry.aftermath) {
     lane.leftovers.push(...entry.aftermath.leftovers);
     lane.strangers.push(...entry.aftermath.strangers);
   }
-  switch (entry.type) {
-    case 'lane-started':
-      lane.phase = { name: 'active' };
-      lane.startedAt ??= entry.at;
-      break;
-    case 'lane-advanced':
-      lane.phase = { name: 'active' };
-      break;
-    case 'lane-held':
-      lane.phase = { name: 'active', held: entry.reason };
-      break;
-    case 'lane-ended':
-      lane.phase = entry.end.state === 'done' ? { name: 'done' } : { name: 'failed', failure: entry.end.failure };
-      lane.endedAt = entry.at;
-      break;
-    case 'lane-skipped':
-      lane.phase = { name: 'skipped', failure: entry.failure };
+  if (entry.type === 'lane-over-budget') lane.stop ??= entry.failure;
+  else lane.phase = phaseAfter(entry);
+  if (entry.type === 'lane-started') lane.startedAt ??= entry.at;
+  if (entry.type === 'lane-ended' && hasEnded(lane)) lane.endedAt = entry.at;
+
+  const needsPerson = (reason: string) => state.notices.push({ event: 'needs-person', lane: entry.lane, reason });
+  if (entry.type === 'lane-held' && entry.reason) needsPerson(entry.reason);
+  if (
+    entry.type === 'lane-ended' &&
+    entry.end.state === 'failed' &&
+    entry.end.bars &&
+    !state.barred.has(entry.end.bars)
+  ) {
+    const { cause, reason, remedy } = entry.end.failure;
+    state.barred.set(entry.end.bars, {
+      cause,
+      reason: `it was not tried, since in the lane ${entry.lane} ${reason}`,
+      remedy,
+    });
+    needsPerson(reason);
   }
+  const isHeld = lane.phase.name === 'active' && lane.phase.held !== undefined;
+  state.held[isHeld ? 'add' : 'delete'](entry.lane);
+  setRunning(lane.meter, lane.phase.name === 'active' && !isHeld, entry.at);
 }
 
-function reopen(lane: LaneState, note: string | undefined): void {
-  const resumedFrom = lane.phase.name === 'failed' ? lane.phase.failure : undefined;
-  lane.phase = { name: 'waiting', resumedFrom, note: resumedFrom && note };
-  lane.stopRequested = false;
-  lane.endedAt = undefined;
+function phaseAfter(entry: Exclude<Extract<JournalEntry, { lane: string }>, { type: 'lane-over-budget' }>): Phase {
+  if (entry.type === 'lane-skipped') return { name: 'skipped', failure: entry.failure };
+  if (entry.type !== 'lane-ended')
+    return { name: 'active', held: entry.type === 'lane-held' ? entry.reason : undefined };
+  const { end } = entry;
+  if (end.state === 'standby')
+    return { name: 'standby', failure: end.failure, resumeAt: end.resumeAt, account: end.account };
+  return end.state === 'done' ? { name: 'done' } : { name: 'failed', failure: end.failure };
+}
+
+/** A person who resumes work that ran out of budget grants that budget anew. */
+function reopen(state: WaveState, ids: string[], note: string | undefined): void {
+  const lanes = ids.map((id) => laneState(state, id));
+  const ranOut = lanes.filter(({ phase }) => phase.name === 'failed' && phase.failure.cause === 'budget');
+  for (const lane of ranOut) lane.meter = newMeter(spentIn([lane]));
+  if (ranOut.length > 0) state.meter = newMeter(spentIn([...state.lanes.values()]));
+  for (const lane of lanes) {
+    const { phase } = lane;
+    const resumedFrom = phase.name === 'failed' ? phase.failure : undefined;
+    lane.phase = { name: 'waiting', resumedFrom, note: phase.name === 'skipped' ? undefined : note };
+    lane.stop = lane.endedAt = undefined;
+  }
+  if (lanes.length === 0) return;
+  state.endedAt = undefined;
+  state.barred.clear();
 }

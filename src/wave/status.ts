@@ -3,13 +3,17 @@ import { waveBranch } from '../git/refs.ts';
 import { hasCrew } from './crew.ts';
 import { JournalReader } from './journal.ts';
 import { type LaneStatus, laneStatus } from './lane-status.ts';
+import { failedNotices } from './notices.ts';
+import { standsByUntil } from './scheduler.ts';
 import { laneState } from './state.ts';
 import type { Wave } from './wave.ts';
 
 /** The one value that the terminal and `--json` both show. */
 export interface WaveStatus extends TotalUsage {
   wave: string;
-  state: 'running' | 'interrupted' | 'done' | 'failed';
+  state: 'running' | 'standby' | 'interrupted' | 'done' | 'failed';
+  /** When the first lane wakes, if all that can run stand by. */
+  resumeAt?: string;
   /** Null if no lane has a worktree. */
   branch: string | null;
   base: string | null;
@@ -19,6 +23,10 @@ export interface WaveStatus extends TotalUsage {
   /** The pid of the latest conductor, while the wave has one. */
   conductor?: number;
   notes: string[];
+  /** Credential variables that the wave had at its start, and that whoever revived it lacked. */
+  missingVariables: string[];
+  /** What has gone wrong outside any lane. */
+  warnings: string[];
   lanes: LaneStatus[];
 }
 
@@ -28,10 +36,14 @@ export function waveStatus(wave: Wave, journal = new JournalReader(wave)): WaveS
   const isCrewed = !journal.catchUp().endedAt && hasCrew(wave);
   const state = journal.catchUp();
   const lanes = wave.plan.lanes.map((lane) => laneStatus(wave, lane, laneState(state, lane.id)));
+  const resumeAt = standsByUntil(wave.plan, state);
+  const missingVariables = state.missing;
+  const lacking = `The wave was started with ${missingVariables.join(', ')}, which its present conductor was not given.`;
   const outcome = lanes.every((lane) => lane.state === 'done') ? 'done' : 'failed';
   return {
     wave: wave.name,
-    state: state.endedAt ? outcome : isCrewed ? 'running' : 'interrupted',
+    state: state.endedAt ? outcome : isCrewed ? (resumeAt ? 'standby' : 'running') : 'interrupted',
+    resumeAt,
     branch: wave.git ? waveBranch(wave.name) : null,
     base: wave.git?.base ?? null,
     project: wave.project,
@@ -40,12 +52,17 @@ export function waveStatus(wave: Wave, journal = new JournalReader(wave)): WaveS
     conductor: isCrewed && !state.endedAt ? state.conductor : undefined,
     ...waveUsage(lanes),
     notes: wave.notes,
+    missingVariables,
+    warnings: [...(missingVariables.length > 0 ? [lacking] : []), ...failedNotices(wave, state)],
     lanes,
   };
 }
 
 function waveUsage(lanes: LaneStatus[]): TotalUsage {
-  const spenders = lanes.filter(({ agent, attempts }) => agent && attempts > 0);
+  const spenders = lanes.filter(
+    ({ agent, session, tokens, attempts, state }) =>
+      agent && (session ?? tokens ?? (attempts > 0 && state !== 'standby')),
+  );
   const { knownCost } = totalUsage(spenders.map((lane) => ({ ...lane, cost: lane.knownCost })));
   return { ...totalUsage(spenders), knownCost };
 }

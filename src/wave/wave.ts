@@ -1,18 +1,21 @@
 import { createHash } from 'node:crypto';
 import { basename, join } from 'node:path';
+import type { Config } from '../config/config.ts';
 import { toName } from '../config/names.ts';
 import type { Project } from '../git/project.ts';
 import type { Plan } from '../plan/plan.ts';
 import { readRecord } from '../store/files.ts';
 
 /** All that a wave goes by, fixed at its start. Later edits to the plan or the configuration do not reach it. */
-export interface Snapshot {
+export interface Snapshot extends Pick<Config, 'standby' | 'notify' | 'keepAwake'> {
   name: string;
   project: string;
   startedAt: string;
   plan: Plan;
   /** Present if any lane has a worktree. */
   git?: WaveGit;
+  /** The names, never the values, of the credential variables that the wave was started with. */
+  credentials: string[];
   /** What the user was told at the start. */
   notes: string[];
 }
@@ -38,6 +41,7 @@ export function wavePaths(dir: string) {
     snapshot: join(dir, 'wave.json'),
     journal: join(dir, JOURNAL_FILE),
     inbox: join(dir, 'inbox'),
+    notices: join(dir, 'notices'),
     log: join(dir, 'conductor.log'),
     /** Held by the conductor, and by the git commands that it starts. The sentinel sleeps on it. */
     conductorLock: join(dir, 'conductor.lock'),

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 
 const AGENTS = ['claude', 'codex', 'gemini', 'pi', 'opencode'];
+const KEEP_AWAKE = ['systemd-inhibit', 'caffeinate'];
 const SYSTEM_FOLDERS = ['/usr/bin', '/bin', '/usr/sbin', '/sbin'];
 
 /** Builds a private copy of nightlane, and a PATH with every program of this machine except its agents. */
@@ -15,7 +16,7 @@ export default function setup({ provide }) {
 
   const bin = join(root, 'bin');
   mkdirSync(bin);
-  const taken = new Set([...AGENTS, 'nightlane']);
+  const taken = new Set([...AGENTS, ...KEEP_AWAKE, 'nightlane']);
   const folders = [dirname(process.execPath), ...SYSTEM_FOLDERS, ...process.env.PATH.split(delimiter)];
   for (const folder of folders.filter((each) => existsSync(each))) {
     for (const name of readdirSync(folder).filter((each) => !taken.has(each))) {

@@ -10,6 +10,7 @@ const STYLES: Record<LaneStatus['state'] | WaveStatus['state'], Style> = {
   running: 'cyan',
   verifying: 'cyan',
   held: 'yellow',
+  standby: 'yellow',
   interrupted: 'yellow',
   done: 'green',
   failed: 'red',
@@ -39,15 +40,16 @@ export function laneTable(lanes: LaneStatus[], columns = 160): string[] {
   return table(['lane', 'state', 'time', 'attempts', 'turns', 'tokens', 'cost', ''], rows);
 }
 
-export function laneDetail({ cause, reason, activity }: LaneStatus, width: number): string {
-  const detail = cause ? `${cause}: ${reason}` : (reason ?? activity);
+export function laneDetail({ cause, reason, activity, resumeAt }: LaneStatus, width: number): string {
+  const until = resumeAt ? ` until ${localTime(resumeAt)}` : '';
+  const detail = cause ? `${cause}${until}: ${reason}` : (reason ?? activity);
   return detail ? oneLine(detail, width) : '';
 }
 
 /** What a person needs to know about a lane beyond its row. Empty if there is nothing. */
 export function laneNotes(lane: LaneStatus): string {
   const tail = (name: string, text?: string) => (text ? [`${name}:`, indent(plain(text), '  | ')] : []);
-  const facts = { worktree: lane.worktree, branch: lane.branch, conversation: lane.conversation };
+  const facts = { remedy: lane.remedy, worktree: lane.worktree, branch: lane.branch, conversation: lane.conversation };
   const evidence = [
     ...tail('stdout', lane.stdout),
     ...tail('stderr', lane.stderr),
@@ -70,6 +72,11 @@ export function spending(usage: TotalUsage): string {
 export function elapsed({ startedAt, endedAt }: { startedAt?: string; endedAt?: string }): string {
   if (!startedAt) return '';
   return formatDuration(Math.max(0, (endedAt ? Date.parse(endedAt) : Date.now()) - Date.parse(startedAt)));
+}
+
+export function localTime(iso: string): string {
+  const date = new Date(iso);
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace('T', ' ');
 }
 
 function formatTokens(tokens: number | null): string {

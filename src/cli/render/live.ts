@@ -11,7 +11,16 @@ export interface Display {
 
 /** With wrapping off, a line is one row however wide its characters are, so the frame can be erased by count. */
 const [NO_WRAP, WRAP] = ['\x1b[?7l', '\x1b[?7h'];
-const BY_INTEREST: LaneStatus['state'][] = ['held', 'running', 'verifying', 'failed', 'waiting', 'skipped', 'done'];
+const BY_INTEREST: LaneStatus['state'][] = [
+  'held',
+  'running',
+  'verifying',
+  'standby',
+  'failed',
+  'waiting',
+  'skipped',
+  'done',
+];
 
 /** Redraws one table in place. */
 export class ScreenDisplay implements Display {
@@ -53,8 +62,9 @@ export class LineDisplay implements Display {
     const time = new Date().toTimeString().slice(0, 8);
     for (const lane of lanes) {
       const state = lane.attempts > 1 && !lane.endedAt ? `${lane.state}, attempt ${lane.attempts}` : lane.state;
-      if (state === (this.#shown.get(lane.id) ?? 'waiting')) continue;
-      this.#shown.set(lane.id, state);
+      const news = state + (lane.resumeAt ?? '');
+      if (news === (this.#shown.get(lane.id) ?? 'waiting')) continue;
+      this.#shown.set(lane.id, news);
       print([time, lane.id, state, spending(lane), laneDetail(lane, 200)].filter(Boolean).join('  '));
     }
   }

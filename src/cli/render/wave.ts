@@ -1,10 +1,12 @@
 import type { WaveStatus } from '../../wave/status.ts';
-import { elapsed, laneNotes, laneTable, paintState, spending } from './lanes.ts';
-import { paint, table } from './text.ts';
+import { elapsed, laneNotes, laneTable, localTime, paintState, spending } from './lanes.ts';
+import { paint, plain, table } from './text.ts';
 
 export function renderWave(status: WaveStatus): string {
   const overview = [renderHeadline(status), ...laneTable(status.lanes, process.stdout.columns)].join('\n');
-  return [overview, ...status.lanes.map(laneNotes), renderNextSteps(status)].filter(Boolean).join('\n\n');
+  return [overview, ...status.lanes.map(laneNotes), ...status.warnings.map(renderWarning), renderNextSteps(status)]
+    .filter(Boolean)
+    .join('\n\n');
 }
 
 export function renderHeadline(status: WaveStatus): string {
@@ -31,7 +33,16 @@ export function renderWaveList(waves: WaveStatus[]): string {
     tally(each),
     each.branch ?? '',
   ]);
-  return waves.length > 0 ? table(['wave', 'state', 'started', 'time', 'lanes', 'branch'], rows).join('\n') : '';
+  const warnings = waves.flatMap(({ wave, warnings }) =>
+    warnings.map((warning) => renderWarning(`${wave}: ${warning}`)),
+  );
+  return waves.length > 0
+    ? [...table(['wave', 'state', 'started', 'time', 'lanes', 'branch'], rows), ...warnings].join('\n')
+    : '';
+}
+
+function renderWarning(warning: string): string {
+  return paint('yellow', plain(warning));
 }
 
 function renderNextSteps(status: WaveStatus): string {
@@ -42,7 +53,13 @@ function renderNextSteps(status: WaveStatus): string {
   );
 }
 
-function nextSteps({ wave, state, branch, lanes }: WaveStatus): [string, string][] {
+function nextSteps({ wave, state, branch, lanes, resumeAt = '' }: WaveStatus): [string, string][] {
+  if (state === 'standby') {
+    return [
+      [`nightlane wait ${wave}`, `it carries on by itself at ${localTime(resumeAt)}`],
+      [`nightlane resume ${wave}`, 'or try now'],
+    ];
+  }
   if (state === 'interrupted') {
     return [
       [`nightlane resume ${wave}`, 'its conductor is gone; this carries on'],
@@ -69,9 +86,4 @@ function tally({ lanes }: WaveStatus): string {
   const counts = new Map<string, number>();
   for (const { state } of lanes) counts.set(state, (counts.get(state) ?? 0) + 1);
   return [...counts].map(([state, count]) => `${count} ${state}`).join(', ');
-}
-
-function localTime(iso: string): string {
-  const date = new Date(iso);
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace('T', ' ');
 }

@@ -9,12 +9,24 @@ import { failureOf, runShell } from '../jobs.ts';
 import { handOverMessages } from '../messages.ts';
 import { lanePaths } from '../paths.ts';
 import { failed } from '../progress.ts';
+import { holdBack } from '../recovery/converse.ts';
 import { gitOf, noteByproducts, waveTip } from '../workspace.ts';
 
 const FIRST_ATTEMPT = { stage: 'work', attempts: 1 } as const;
 
-export const prepare: StageRunner = async (context) => {
+export const prepare: StageRunner = async (context, progress) => {
   const { wave, lane } = context;
+  const { task, write } = lane;
+  // A lane whose agent cannot be called yet should not hold a worktree meanwhile.
+  const holding =
+    task.kind === 'agent' &&
+    (await holdBack(
+      context,
+      { agents: [task.agent, ...task.fallback], write, dialogue: progress.dialogue },
+      async (account) => account.cooling(),
+    ));
+  if (holding) return { end: holding.end, changes: { dialogue: holding.dialogue } };
+
   handOverMessages(context);
   if (lane.place === 'project') return { changes: FIRST_ATTEMPT };
 

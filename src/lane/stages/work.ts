@@ -1,10 +1,10 @@
 import { succeeded } from '../../job/describe.ts';
-import { callAgent } from '../agent-call.ts';
 import type { LaneContext, StageRunner } from '../context.ts';
 import { failureOf, runShell } from '../jobs.ts';
 import { saveMessage } from '../messages.ts';
 import { failed, type Progress, type Turn, tryAgain } from '../progress.ts';
 import { promptFor } from '../prompt.ts';
+import { converse } from '../recovery/converse.ts';
 
 const FINISHED = { stage: 'commit', feedback: undefined } as const;
 
@@ -12,13 +12,16 @@ export const work: StageRunner = async (context, progress) => {
   const { task, write } = context.lane;
   if (task.kind === 'command') return runCommand(context, progress, task.run);
 
-  const prompt = promptFor(context, progress, task.prompt);
-  const request = { agent: task.agent, prompt, write, conversation: progress.conversations.at(-1) };
-  const { job, conversation, digest, failure } = await callAgent(context, progress, request);
-  saveMessage(context, digest ? digest.message : { jobDir: job.dir });
-  const conversations = [...progress.conversations.slice(0, -1), conversation];
-  const turn = failure ? failed(failure) : { changes: FINISHED };
-  return { ...turn, aftermath: job.aftermath, changes: { ...turn.changes, conversations } };
+  const { dialogue, call, finished, end } = await converse(context, progress, {
+    agents: [task.agent, ...task.fallback],
+    write,
+    dialogue: progress.dialogue,
+    prompt: () => promptFor(context, progress, task.prompt),
+  });
+  // A call that was cut off before it said anything leaves the last message standing.
+  const isMute = !finished && call?.digest?.message === '' && progress.dialogue.conversations.length > 0;
+  if (call && !isMute) saveMessage(context, call.digest ? call.digest.message : { jobDir: call.job.dir });
+  return { end, aftermath: call?.job.aftermath, changes: { dialogue, ...(finished && FINISHED) } };
 };
 
 async function runCommand(context: LaneContext, progress: Progress, command: string): Promise<Turn> {

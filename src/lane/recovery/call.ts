@@ -1,0 +1,60 @@
+import { dirname } from 'node:path';
+import { ADAPTERS } from '../../agents/adapters/index.ts';
+import { type Digest, readDigest } from '../../agents/digest.ts';
+import type { ObserverSettings } from '../../agents/observer.ts';
+import type { Agent } from '../../agents/types.ts';
+import { NO_USAGE } from '../../agents/usage.ts';
+import { writeAtomic } from '../../store/files.ts';
+import { makeFolder } from '../../store/home.ts';
+import type { LaneContext } from '../context.ts';
+import { environmentOf, type LaneJob, runLaneJob } from '../jobs.ts';
+import { lanePaths } from '../paths.ts';
+import type { Progress } from '../progress.ts';
+import type { Conversation } from './dialogue.ts';
+
+export interface CallRequest {
+  agent: Agent;
+  prompt: string;
+  write: boolean;
+  conversation?: Conversation;
+}
+
+export interface CallResult {
+  agent: Agent;
+  job: LaneJob;
+  conversation: Conversation;
+  /** Absent for an agent whose output is plain text. */
+  digest?: Digest;
+  /** The zone in which the agent told the time. */
+  timeZone?: string;
+}
+
+/** One run of an agent's CLI, in a new conversation or an old one. */
+export async function callAgent(context: LaneContext, progress: Progress, request: CallRequest): Promise<CallResult> {
+  const { agent, prompt, write } = request;
+  const { session, usage = NO_USAGE, replied = false } = request.conversation ?? {};
+  const adapter = ADAPTERS[agent.kind];
+  const env = { ...environmentOf(context, progress), ...agent.env, ...context.lane.env };
+  const { scratch } = lanePaths(context.wave.dir, context.lane.id);
+  const launch = adapter.launch({ agent, prompt, write, session, scratch, env, maxCost: context.costLeft() });
+  for (const [path, content] of Object.entries(launch.files ?? {})) {
+    makeFolder(dirname(path));
+    writeAtomic(path, content);
+  }
+
+  const observer: ObserverSettings = { kind: agent.kind, before: usage };
+  const job = await runLaneJob(context, progress, {
+    command: launch.argv,
+    input: launch.input,
+    env: { ...env, ...launch.env },
+    observer,
+  });
+  const digest = adapter.reader && (readDigest(job.dir) ?? { usage, message: '' });
+  const conversation = {
+    agent: agent.name,
+    session: digest?.session ?? session,
+    usage: digest?.usage ?? usage,
+    replied: replied || digest?.replied === true,
+  };
+  return { agent, job, conversation, digest, timeZone: env.TZ };
+}

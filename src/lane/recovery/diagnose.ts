@@ -1,0 +1,50 @@
+import { ADAPTERS } from '../../agents/adapters/index.ts';
+import { classify, type FaultClass, faultInStderr } from '../../agents/classify.ts';
+import { resetTime } from '../../agents/reset-time.ts';
+import type { Agent } from '../../agents/types.ts';
+import { succeeded } from '../../job/describe.ts';
+import { tailOf } from '../../job/output.ts';
+import { failureOf } from '../jobs.ts';
+import type { Failure } from '../progress.ts';
+import type { CallResult } from './call.ts';
+import type { Trouble } from './policy.ts';
+
+const LONGEST_QUOTE = 600;
+
+/** Why a call failed, by the agent's own errors. Undefined if both its stream and its exit say that it succeeded. */
+export function diagnose({
+  agent,
+  job,
+  digest,
+  timeZone,
+}: CallResult): { failure: Failure; trouble: Trouble } | undefined {
+  const { outcome, endedAt } = job.record;
+  if (succeeded(job.record) && (!digest || digest.ending === 'success')) return undefined;
+  const at = Date.parse(endedAt);
+  const plain = failureOf(job, agent.name);
+  const as = (failure: Failure, resetAt?: number) => ({ failure, trouble: { cause: failure.cause, at, resetAt } });
+
+  const gaveUp = outcome === 'stopped' && digest?.gaveUp === true;
+  // An agent that falls silent, or runs out of time, may be asleep on a limit.
+  if (!gaveUp && outcome !== 'exit' && outcome !== 'silence' && outcome !== 'deadline') return as(plain);
+  const mayHaveSaid = outcome !== 'deadline' && digest?.ending !== 'success';
+  const fault =
+    digest?.fault ?? (mayHaveSaid ? faultInStderr(tailOf(job.dir, 'stderr', outcome === 'exit' ? 40 : 2)) : undefined);
+  const cause = fault && classify(fault);
+  const reason = `${agent.name} reported: ${fault?.text.replace(/\s+/g, ' ').slice(0, LONGEST_QUOTE)}`;
+
+  if (fault && cause) {
+    const failure = { ...plain, cause, reason, remedy: remedyOf(cause, agent) };
+    return as(failure, resetTime(fault, digest?.fault?.at ?? at, timeZone));
+  }
+  if (outcome !== 'exit' && !gaveUp) return as(plain);
+  if (fault) return as({ ...plain, cause: 'exit', reason });
+  return as(digest && !digest.ending ? { ...plain, reason: `${plain.reason} without finishing its turn` } : plain);
+}
+
+function remedyOf(cause: FaultClass, { name, kind }: Agent): string | undefined {
+  if (cause === 'auth') return `Sign ${name} in (${ADAPTERS[kind].signIn}), then resume the wave.`;
+  if (cause === 'billing')
+    return `Add credit to the account that ${name} uses, or change its plan, then resume the wave.`;
+  return cause === 'context' ? 'Split the task into smaller lanes, or shorten its brief.' : undefined;
+}

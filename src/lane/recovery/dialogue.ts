@@ -1,0 +1,38 @@
+import type { Usage } from '../../agents/usage.ts';
+
+/** All that has passed between the runner and the agents of one role. */
+export interface Dialogue {
+  /** The last is the current one. */
+  conversations: Conversation[];
+  /** 0 for the role's own agent, and from 1 its fallbacks. */
+  agent: number;
+  /** The next call opens a new conversation. */
+  fresh: boolean;
+  /** Recoveries of any kind. */
+  resumes: number;
+  /** What has been used of each allowance. A person's `resume` renews them all. */
+  used: { resumes: number; limit: number; outage: number; silence: number; context: number };
+  /** When the limit that holds the agent was first met, in epoch milliseconds. */
+  limitedSince?: number;
+}
+
+export interface Conversation {
+  agent: string;
+  session?: string;
+  usage: Usage;
+  /** Until the model has answered once, it cannot be taken to know its task. */
+  replied: boolean;
+}
+
+export const UNUSED: Dialogue['used'] = { resumes: 0, limit: 0, outage: 0, silence: 0, context: 0 };
+export const NEW_DIALOGUE: Dialogue = { conversations: [], agent: 0, fresh: true, resumes: 0, used: UNUSED };
+
+export function currentConversation({ conversations, fresh }: Dialogue): Conversation | undefined {
+  return fresh ? undefined : conversations.at(-1);
+}
+
+/** The dialogue with the current conversation brought up to date, or begun. */
+export function withConversation(dialogue: Dialogue, conversation: Conversation): Dialogue {
+  const earlier = dialogue.fresh ? dialogue.conversations : dialogue.conversations.slice(0, -1);
+  return { ...dialogue, fresh: false, conversations: [...earlier, conversation] };
+}

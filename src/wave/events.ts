@@ -1,0 +1,18 @@
+import type { Aftermath, Failure, LaneEnd, Progress } from '../lane/progress.ts';
+
+/** A line of the journal. `request` names the inbox request that an event answers. */
+export type WaveEvent =
+  /** `missing` names the wave's credential variables that this conductor lacks. */
+  | { type: 'conductor-started'; pid: number; missing: string[] }
+  | { type: 'lane-started'; lane: string; progress: Progress }
+  | { type: 'lane-advanced'; lane: string; progress: Progress; aftermath?: Aftermath }
+  | { type: 'lane-held'; lane: string; reason?: string }
+  | { type: 'lane-over-budget'; lane: string; failure: Failure }
+  | { type: 'lane-ended'; lane: string; end: LaneEnd; progress?: Progress; aftermath?: Aftermath }
+  | { type: 'lane-skipped'; lane: string; failure: Failure }
+  | { type: 'stopped'; request: string; lanes: string[] }
+  | { type: 'resumed'; request: string; lanes: string[]; note?: string }
+  | { type: 'wave-standby'; resumeAt: string }
+  | { type: 'wave-ended' };
+
+export type JournalEntry = WaveEvent & { at: string };

@@ -1,0 +1,21 @@
+import { join } from 'node:path';
+import { describeEnding, succeeded } from '../job/describe.ts';
+import { tailOf } from '../job/output.ts';
+import { readJob } from '../job/record.ts';
+import type { WaveState } from './state.ts';
+import { type Wave, wavePaths } from './wave.ts';
+
+/** A notice's job is named after its place in the journal, so it runs once whichever conductor sees it. */
+export function noticeDir({ dir }: Wave, index: number): string {
+  return join(wavePaths(dir).notices, String(index));
+}
+
+export function failedNotices(wave: Wave, { notices }: WaveState): string[] {
+  const failures = (wave.notify ? notices : []).flatMap((_, index) => {
+    const dir = noticeDir(wave, index);
+    const job = readJob(dir);
+    if (job?.state !== 'ended' || succeeded(job)) return [];
+    return [`The notify command ${describeEnding(job)}`, tailOf(dir, 'stderr', 1, 200)].filter(Boolean).join(': ');
+  });
+  return [...new Set(failures)];
+}
