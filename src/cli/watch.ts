@@ -18,7 +18,10 @@ export async function watchWave(wave: Wave, options: JsonOption & { timeout?: nu
       ? new ScreenDisplay(stdout())
       : new LineDisplay();
   let frame: NodeJS.Timeout | undefined;
+  let shownOffset = 0;
   const onChange = (journal: JournalReader) => {
+    if (!isScreen && journal.offset === shownOffset) return;
+    shownOffset = journal.offset;
     frame ??= setTimeout(() => {
       frame = undefined;
       display?.show(waveStatus(wave, journal));

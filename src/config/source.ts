@@ -16,6 +16,7 @@ export class Source {
   /** Undefined if the file could not be parsed, null if it is empty. */
   value: unknown;
   readonly #lines = new LineCounter();
+  #text = '';
   #document: Document | undefined;
 
   constructor(file: string, value?: unknown) {
@@ -68,6 +69,7 @@ export class Source {
   }
 
   #parse(text: string): void {
+    this.#text = text;
     const parsed = parseYaml(text, this.#lines);
     if (Array.isArray(parsed)) {
       for (const { offset, message } of parsed) this.#complainAt(offset, message);
@@ -83,7 +85,13 @@ export class Source {
 
   #complainAt(offset: number | undefined, message: string): void {
     const position = offset === undefined ? undefined : this.#lines.linePos(offset);
-    this.problems.push({ file: this.file, line: position?.line, column: position?.col, message });
+    const start = (offset ?? 0) - (position?.col ?? 1) + 1;
+    const [line = ''] = this.#text.slice(start, start + 200).split('\n', 1);
+    // It looks like a space, and comes with text that is copied from a web page.
+    const clue = /^[\s-]*\u00a0|:\u00a0/.test(line)
+      ? ' (this line has a no-break space where YAML needs a plain one)'
+      : '';
+    this.problems.push({ file: this.file, line: position?.line, column: position?.col, message: message + clue });
   }
 
   /** Where the path's key or item begins or, if it is missing, the nearest thing around it. */

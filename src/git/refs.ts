@@ -38,6 +38,10 @@ export async function isAncestor(place: GitPlace, ancestor: string, of: string):
   return result.code === 0;
 }
 
+export async function mergeBase(place: GitPlace, one: string, other: string): Promise<string | undefined> {
+  return (await tryGit(place, ['merge-base', one, other])).stdout.toString().trim() || undefined;
+}
+
 /** The names of the waves that have a branch of any kind here. */
 export async function wavesWithBranches(place: GitPlace): Promise<Set<string>> {
   const refs = await git(place, [

@@ -77,6 +77,10 @@ export function tailOf(dir: string, stream: Stream, lines = 20, bytes = 4000): s
   return Buffer.concat(ends).subarray(-bytes).toString().trimEnd().split('\n').slice(-lines).join('\n');
 }
 
+export function wasCut(dir: string, stream: Stream): boolean {
+  return segments(dir, stream).some(({ offset }, index) => offset > index * SEGMENT_BYTES);
+}
+
 function segments(dir: string, stream: Stream): { path: string; offset: number }[] {
   return listFolder(dir)
     .filter((name) => name.startsWith(`${stream}.`))

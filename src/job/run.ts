@@ -8,6 +8,8 @@ import { type EndedJob, hasKeeper, type JobSpec, RECORD_FILE, readJob, stopFile 
 import { recoverJob } from './recover.ts';
 
 const MAX_LAUNCHES = 3;
+/** The death of a keeper that another process started raises no event here. */
+const JOINED_CHECK_MS = 2000;
 
 /**
  * Runs a job under a detached keeper, at most once: a job that was already started is joined, and one that
@@ -27,7 +29,7 @@ export async function runJob(spec: JobSpec, signal?: AbortSignal): Promise<Ended
     changes.poke();
   };
   try {
-    for (; ; await changes.next()) {
+    for (; ; await changes.next(ownKeeperLives ? undefined : JOINED_CHECK_MS)) {
       if (ownKeeperLives) continue;
       const kept = hasKeeper(dir);
       const record = readJob(dir);

@@ -34,11 +34,11 @@ export async function runLaneJob(context: LaneContext, progress: Progress, reque
     env: { ...environmentOf(context, progress), ...request.env },
   };
   const record = await runJob(spec, signal);
-  return { dir, record, aftermath: { leftovers: record.leftovers, strangers: record.strangers } };
+  return { dir, record, aftermath: { leftovers: record.leftovers, strangers: record.strangers, notes: [] } };
 }
 
-export function runShell(context: LaneContext, progress: Progress, text: string, env?: Environment): Promise<LaneJob> {
-  return runLaneJob(context, progress, { command: shellCommand(text, context.env), env });
+export function runShell(context: LaneContext, progress: Progress, text: string): Promise<LaneJob> {
+  return runLaneJob(context, progress, { command: shellCommand(text, context.env) });
 }
 
 export function folderOf({ project, git }: LaneContext, { worktree }: Progress): string {
@@ -48,6 +48,8 @@ export function folderOf({ project, git }: LaneContext, { worktree }: Progress):
 export function environmentOf({ lane, wave, env }: LaneContext, progress: Progress): Environment {
   return {
     ...withoutGitLocation(env),
+    // Otherwise an `npm install` in the worktree would point the user's own hooks at it.
+    ...(progress.worktree && { HUSKY: '0' }),
     ...lane.env,
     NIGHTLANE_WAVE: wave.name,
     NIGHTLANE_LANE: lane.id,

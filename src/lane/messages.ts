@@ -1,12 +1,14 @@
 import { closeSync, constants, copyFileSync, openSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { OutputReader } from '../job/output.ts';
+import { OutputReader, wasCut } from '../job/output.ts';
 import { makeFolder } from '../store/home.ts';
 import type { LaneContext } from './context.ts';
 import { lanePaths } from './paths.ts';
 
-/** Keeps the lane's final message: the text that an agent ended with, or else all that the job printed. */
-export function saveMessage({ wave, lane }: LaneContext, message: string | { jobDir: string }): void {
+export const MESSAGE_CUT = 'it printed more than is kept, so the middle of its final message is cut';
+
+/** Keeps the lane's final message: the text that an agent ended with, or else all that the job printed. Returns notes. */
+export function saveMessage({ wave, lane }: LaneContext, message: string | { jobDir: string }): string[] {
   const path = lanePaths(wave.dir, lane.id).message;
   const fd = openSync(`${path}.tmp`, 'w', 0o600);
   try {
@@ -16,6 +18,7 @@ export function saveMessage({ wave, lane }: LaneContext, message: string | { job
     closeSync(fd);
   }
   renameSync(`${path}.tmp`, path);
+  return typeof message !== 'string' && wasCut(message.jobDir, 'stdout') ? [MESSAGE_CUT] : [];
 }
 
 /** Fills $NIGHTLANE_NEEDS with copies, so that a lane cannot alter what another said. */

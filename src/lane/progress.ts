@@ -1,10 +1,11 @@
 import type { FaultClass } from '../agents/classify.ts';
 import type { Agent } from '../agents/types.ts';
+import type { Stamps } from '../git/changes.ts';
 import type { Worktree } from '../git/worktree.ts';
 import type { Leftover } from '../job/record.ts';
 import type { ProcessDetails } from '../os/types.ts';
 import type { Lane, Task } from '../plan/plan.ts';
-import { type Dialogue, NEW_DIALOGUE, UNUSED } from './recovery/dialogue.ts';
+import { type Dialogue, NEW_DIALOGUE } from './recovery/dialogue.ts';
 
 export type Stage = 'prepare' | 'setup' | 'work' | 'commit' | 'accept' | 'merge' | 'finish';
 
@@ -40,10 +41,10 @@ export interface Progress {
   /** The lane's work is the difference between these two. */
   base?: string;
   commit?: string;
-  /** Set while the lane is first in the merge queue. */
-  merging?: boolean;
+  /** Set while the lane is first in the merge queue, and is checked with the work of others merged in. */
+  merging?: { checks: string[]; isFresh: boolean };
   /** The files of an open merge that the agent has been asked to resolve. */
-  conflicts?: string[];
+  conflicts?: Stamps;
   dialogue: Dialogue;
   /** What to tell the agent at its next call, besides its task. */
   feedback?: string;
@@ -62,6 +63,8 @@ export interface Failure {
 export interface Aftermath {
   leftovers: Leftover[];
   strangers: ProcessDetails[];
+  /** What a result would otherwise leave unsaid. */
+  notes: string[];
 }
 
 export type LaneEnd =
@@ -98,39 +101,18 @@ export function currentAgent(task: Extract<Task, { kind: 'agent' }>, progress: P
   return task.fallback[(progress?.dialogue.agent ?? 0) - 1] ?? task.agent;
 }
 
-/** Where a failed lane picks up when a person resumes it: in the same worktree and conversation. */
-export function resumedProgress(lane: Lane, progress: Progress, failure: Failure, note?: string): Progress {
-  const { step, stage, attempts } = progress;
-  const dialogue = { ...progress.dialogue, used: UNUSED, limitedSince: undefined };
-  const resumed = { ...progress, dialogue, step: step + 1, lastAttempt: attempts + lane.attempts, merging: false };
-  if (stage === 'prepare' || stage === 'setup') return withNote(resumed, note);
-
-  const workIsAtFault = stage === 'work' || failure.cause === 'acceptance' || failure.cause === 'no-change';
-  // Otherwise the work stands, with whatever the person has done to it by hand, and is checked again.
-  if (!workIsAtFault && !(note && lane.task.kind === 'agent')) return { ...resumed, stage: 'commit' };
-  // A call that was cut off has nothing to be told that it was not told already.
-  const feedback = stage === 'work' ? progress.feedback : feedbackOn(failure);
-  return withNote({ ...resumed, stage: 'work', attempts: attempts + 1, feedback }, note);
-}
-
-export function withNote(progress: Progress, note: string | undefined): Progress {
-  if (!note) return progress;
-  return {
-    ...progress,
-    feedback: [progress.feedback, `A note from the user:\n\n${note}`].filter(Boolean).join('\n\n'),
-  };
-}
-
 /** Gives the work back for another attempt, or fails the lane if that was its last. */
 export function tryAgain(progress: Progress, failure: Failure): Turn {
   if (progress.attempts >= progress.lastAttempt) return failed(failure);
-  return { changes: { stage: 'work', attempts: progress.attempts + 1, merging: false, feedback: feedbackOn(failure) } };
+  return {
+    changes: { stage: 'work', attempts: progress.attempts + 1, merging: undefined, feedback: feedbackOn(failure) },
+  };
 }
 
-function feedbackOn({ reason, stdout, stderr }: Failure): string {
+export function feedbackOn({ reason, remedy, stdout, stderr }: Failure): string {
   const output = [stdout, stderr].filter(Boolean).join('\n');
   const evidence = output && `The end of its output:\n\n${output.replace(/^/gm, '    ')}`;
-  return [`The task is not finished: ${reason}.`, evidence, 'Put that right and finish the task.']
+  return [`The task is not finished: ${reason}.`, evidence, remedy, 'Put that right and finish the task.']
     .filter(Boolean)
     .join('\n\n');
 }

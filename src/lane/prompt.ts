@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { changedSince } from '../git/commit.ts';
+import { changedSince } from '../git/changes.ts';
 import { readFrom } from '../store/lines.ts';
 import type { LaneContext } from './context.ts';
 import { lanePaths } from './paths.ts';

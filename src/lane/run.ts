@@ -12,7 +12,7 @@ const STAGES: Record<Stage, StageRunner> = { prepare, setup, work, commit, accep
 /** Takes a lane from where it stands to its end. Every stage can be run again after a kill, to the same effect. */
 export async function runLane(context: LaneContext, from: Progress): Promise<void> {
   let leaveQueue: (() => void) | undefined;
-  const isInQueue = ({ stage, merging }: Progress) => stage === 'merge' || merging === true;
+  const isInQueue = ({ stage, merging }: Progress) => stage === 'merge' || merging !== undefined;
   try {
     for (let progress = from; ; ) {
       if (isInQueue(progress)) leaveQueue ??= await context.queueToMerge();

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
+import { type Stamps, stampChanges, stampNestedWork, undoEdits } from '../git/changes.ts';
 import type { GitPlace } from '../git/command.ts';
-import { commitWork, type Stamps, stampChanges } from '../git/commit.ts';
+import { commitWork } from '../git/commit.ts';
 import { branchTip, laneBranch } from '../git/refs.ts';
 import { placeOf } from '../git/worktree.ts';
 import { readRecord, writeRecord } from '../store/files.ts';
@@ -16,7 +17,8 @@ export function gitOf({ git }: LaneContext): LaneGit {
 }
 
 export function worktreeOf(context: LaneContext, { worktree }: Progress): GitPlace {
-  if (!worktree || !existsSync(worktree.path)) throw new Error('its worktree is gone');
+  if (!worktree || !existsSync(worktree.path))
+    throw new Error('its worktree is gone; resume it to get a new one from its branch');
   return placeOf(gitOf(context).repository, worktree);
 }
 
@@ -29,16 +31,36 @@ export async function waveTip(context: LaneContext): Promise<string> {
 
 /** Commits what the lane has done to its own branch. */
 export function saveWork(context: LaneContext, progress: Progress): Promise<string> {
-  const { wave, lane } = context;
-  const { stamps = {} } = readRecord<{ stamps: Stamps }>(lanePaths(wave.dir, lane.id).byproducts) ?? {};
-  return commitWork(worktreeOf(context, progress), laneBranch(wave.name, lane.id), commitMessage(context), stamps);
+  return commitWork(worktreeOf(context, progress), {
+    branch: laneBranch(context.wave.name, context.lane.id),
+    message: commitMessage(context),
+    since: progress.commit ?? progress.base ?? 'HEAD',
+    byproducts: byproductsOf(context).files,
+  });
 }
 
-/** Notes what setup or a check has left in the worktree, so that it is not committed as the lane's work. */
+/** The repositories inside the worktree in which the lane has worked. A commit cannot carry that. */
+export async function nestedWork(context: LaneContext, progress: Progress): Promise<string[]> {
+  const { nested } = byproductsOf(context);
+  const found = Object.entries(await stampNestedWork(worktreeOf(context, progress)));
+  return found.flatMap(([path, stamp]) => (nested[path] === stamp ? [] : path));
+}
+
+/** Takes back a check's edits to committed files, so that the next check too sees what would land. */
+export async function undoCheck(context: LaneContext, progress: Progress): Promise<string[]> {
+  return progress.commit ? undoEdits(worktreeOf(context, progress), progress.commit, byproductsOf(context).files) : [];
+}
+
+/** Notes what setup or a check has left in the worktree, so that it is not taken for the lane's work. */
 export async function noteByproducts(context: LaneContext, progress: Progress): Promise<void> {
   if (!context.lane.write) return;
-  const stamps = await stampChanges(worktreeOf(context, progress));
-  writeRecord(lanePaths(context.wave.dir, context.lane.id).byproducts, { stamps });
+  const worktree = worktreeOf(context, progress);
+  const [files, nested] = await Promise.all([stampChanges(worktree), stampNestedWork(worktree)]);
+  writeRecord(lanePaths(context.wave.dir, context.lane.id).byproducts, { files, nested });
+}
+
+function byproductsOf({ wave, lane }: LaneContext): { files: Stamps; nested: Stamps } {
+  return readRecord(lanePaths(wave.dir, lane.id).byproducts) ?? { files: {}, nested: {} };
 }
 
 function commitMessage({ wave, lane: { id, task } }: LaneContext): string {

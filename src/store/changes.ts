@@ -2,7 +2,7 @@ import { type FSWatcher, watch } from 'node:fs';
 import { attempt } from '../os/errno.ts';
 
 /** Covers what no file event announces: a killed process, a clock that jumped. */
-const SAFETY_TICK_MS = 3000;
+const SAFETY_TICK_MS = 10_000;
 /** For when the system has no watch to spare. */
 const POLL_MS = 200;
 

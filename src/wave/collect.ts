@@ -1,7 +1,9 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { MESSAGE_CUT } from '../lane/messages.ts';
 import { lanePaths } from '../lane/paths.ts';
-import { readIfThere } from '../store/files.ts';
+import { NightlaneError } from '../store/errors.ts';
+import { ifThere } from '../store/files.ts';
 import type { LaneStatus } from './lane-status.ts';
 import { waveStatus } from './status.ts';
 import type { Wave } from './wave.ts';
@@ -23,27 +25,33 @@ export interface Collected extends Pick<LaneStatus, 'id' | 'state'> {
 /** Writes each finished lane's final message to `ID.md`. */
 export function collect(wave: Wave, folder = join(wave.dir, 'collected')): Collection {
   const out = resolve(folder);
+  if (ifThere(() => statSync(out))?.isDirectory() === false) {
+    throw new NightlaneError('usage', `${out} is a file.`, 'Give --out a folder; it need not exist.');
+  }
   mkdirSync(out, { recursive: true });
-  const lanes = waveStatus(wave).lanes.map((lane): Collected => {
+  const status = waveStatus(wave);
+  const lanes = status.lanes.map((lane): Collected => {
     const { id, state } = lane;
     const isFinished = state === 'done' || state === 'failed';
-    const message = isFinished ? readIfThere(lanePaths(wave.dir, id).message) : undefined;
+    const message = isFinished ? ifThere(() => readFileSync(lanePaths(wave.dir, id).message)) : undefined;
     if (message === undefined) {
-      const reason = isFinished || state === 'skipped' ? `it never ran: ${lane.reason}` : `it is still ${state}`;
+      const unfinished =
+        status.state === 'interrupted' ? 'its wave is interrupted; resume that first' : `it is still ${state}`;
+      const reason = isFinished || state === 'skipped' ? `it never ran: ${lane.reason}` : unfinished;
       return { id, state, file: null, suspect: false, reason };
     }
     const file = join(out, `${id}.md`);
     writeFileSync(file, message);
-    const reason = doubtAbout(lane, message);
+    const reason = doubtAbout(lane, message.toString());
     return { id, state, file, suspect: reason !== undefined, reason };
   });
   return { wave: wave.name, out, lanes };
 }
 
-function doubtAbout({ state, cause, reason, leftovers }: LaneStatus, message: string): string | undefined {
+function doubtAbout({ state, cause, reason, leftovers, notes }: LaneStatus, message: string): string | undefined {
   if (state === 'failed') return `it failed (${cause}): ${reason}`;
   if (message.trim() === '') return 'it said nothing';
   if (leftovers.some(({ how }) => how !== 'closed'))
     return 'it did not end cleanly: it left a process that ignored TERM';
-  return undefined;
+  return notes.find((note) => note === MESSAGE_CUT);
 }

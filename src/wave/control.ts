@@ -39,7 +39,12 @@ export async function resume({ wave, lane }: Target, note?: string): Promise<Wav
       `Resume what it needs, or all of it: nightlane resume ${wave.name}`,
     );
   }
-  return status;
+  if (note === undefined) return status;
+  throw new NightlaneError(
+    'usage',
+    'There is no failed or standing-by lane to give the note to.',
+    'Stop the lane first, or start a new wave.',
+  );
 }
 
 /** Picks up the interrupted waves of every project, as after a reboot. */

@@ -2,7 +2,7 @@ import type { Config } from '../config/config.ts';
 import { git } from '../git/command.ts';
 import { identitySettings } from '../git/commit.ts';
 import type { Project, Repository } from '../git/project.ts';
-import { resolveCommit } from '../git/refs.ts';
+import { branchTip, resolveCommit } from '../git/refs.ts';
 import { NightlaneError } from '../store/errors.ts';
 import type { WaveGit } from './wave.ts';
 
@@ -45,6 +45,7 @@ export async function draftGit(
 ): Promise<{ git: WaveGit; notes: string[] }> {
   const { commonDir, gitDir, root, subfolder } = repository;
   const checkout = { gitDir, workTree: root };
+  await refuseBlockingBranches(repository);
   const [settings, changes, listing] = await Promise.all([
     identitySettings(checkout),
     git(checkout, ['status', '--porcelain', '--untracked-files=normal']),
@@ -58,8 +59,24 @@ export async function draftGit(
     notes.push(
       `Each worktree is set up with "${inferred}", inferred from ${lockfile}. To change that, set "setup" in nightlane.yaml.`,
     );
+  if (!config.setup && !inferred && subfolder)
+    notes.push(
+      `${subfolder} has no lockfile, so worktrees get no setup. If they need one, set "setup" in nightlane.yaml.`,
+    );
   if (changes)
     notes.push(`Worktrees start from commit ${commit.slice(0, 8)}. Your uncommitted changes are not in them.`);
   const setup = config.setup ?? (inferred ? [inferred] : []);
   return { git: { commonDir, subfolder, base: commit, setup, settings }, notes };
+}
+
+/** Git cannot have both a branch `a` and a branch `a/b`. */
+async function refuseBlockingBranches({ gitDir }: Repository): Promise<void> {
+  for (const branch of ['nightlane', 'nightlane-lanes']) {
+    if (!(await branchTip({ gitDir }, branch))) continue;
+    throw new NightlaneError(
+      'name-taken',
+      `The branch "${branch}" keeps git from making branches under ${branch}/.`,
+      `Rename it: git branch -m ${branch} ${branch}-old`,
+    );
+  }
 }

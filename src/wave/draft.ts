@@ -5,13 +5,11 @@ import { NAME_PATTERN, NAME_RULE, toName } from '../config/names.ts';
 import { secretNames } from '../config/secrets.ts';
 import { refuseProblems, Source } from '../config/source.ts';
 import { findProject, type Project } from '../git/project.ts';
-import { enclosingLane } from '../job/list.ts';
 import { callerEnvironment } from '../os/own-process.ts';
 import { loadPlan } from '../plan/load.ts';
 import { planNotes } from '../plan/notes.ts';
 import { NightlaneError } from '../store/errors.ts';
 import { draftGit, resolveBase } from './draft-git.ts';
-import { realHome } from './find.ts';
 import type { Snapshot } from './wave.ts';
 
 export interface WaveRequest {
@@ -55,6 +53,9 @@ export async function draftWave({ cwd, work, agent, name, base }: WaveRequest): 
 
   const hasWorktrees = plan.lanes.some(({ place }) => place === 'worktree');
   const { git, notes = [] } = hasWorktrees && 'commit' in start ? await draftGit(start, config) : {};
+  if (agent !== undefined && plan.lanes.every(({ task }) => task.kind !== 'agent' || task.agent.name !== agent)) {
+    notes.push('--agent has no effect, since no lane is left without an agent.');
+  }
   if (base !== undefined && !git) notes.push('--base has no effect, since no lane has a worktree.');
   const { standby, notify, keepAwake } = config;
   return {
@@ -71,15 +72,4 @@ export async function draftWave({ cwd, work, agent, name, base }: WaveRequest): 
     },
     name: name === undefined ? { stem: (file ? toName(parse(file).name) : 'prompt') || 'wave' } : { exactly: name },
   };
-}
-
-export function refuseInsideLane(): void {
-  const { NIGHTLANE_WAVE: wave, NIGHTLANE_LANE: lane } = process.env;
-  const owner = lane ? { wave, lane } : enclosingLane(realHome());
-  if (!owner) return;
-  throw new NightlaneError(
-    'nested-wave',
-    `This is the lane ${owner.wave}/${owner.lane}, and a lane cannot start waves of its own.`,
-    'Add the work to the plan as further lanes.',
-  );
 }

@@ -12,6 +12,7 @@ export type WaveEvent =
   | { type: 'lane-skipped'; lane: string; failure: Failure }
   | { type: 'stopped'; request: string; lanes: string[] }
   | { type: 'resumed'; request: string; lanes: string[]; note?: string }
+  | { type: 'warning'; text: string }
   | { type: 'wave-standby'; resumeAt: string }
   | { type: 'wave-ended' };
 

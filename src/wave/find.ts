@@ -15,7 +15,7 @@ export interface Target {
 
 const MAX_NAMES_SHOWN = 20;
 
-/** Looks up `WAVE` or `WAVE/LANE` in the folder's project, and then in the projects around it. */
+/** Looks up `WAVE` or `WAVE/LANE` in the folder's project, and then in the others of its repository. */
 export function findTarget(cwd: string, target: string): Target {
   const [name = '', ...rest] = target.split('/');
   const wave = findWave(cwd, name);
@@ -27,7 +27,13 @@ export function findTarget(cwd: string, target: string): Target {
 }
 
 export function findWave(cwd: string, name: string): Wave {
-  const folders = foldersAround(cwd);
+  if (name.includes('/'))
+    throw new NightlaneError(
+      'usage',
+      `This command takes a whole wave, and "${name}" is a lane.`,
+      `Give it: ${name.split('/')[0]}`,
+    );
+  const folders = foldersInRepository(cwd);
   for (const folder of NAME_PATTERN.test(name) ? folders : []) {
     const wave = readWave(join(folder, name));
     if (wave) return wave;
@@ -61,6 +67,16 @@ export function realHome(): string {
 function foldersAround(cwd: string): string[] {
   const home = realHome();
   return enclosingProjects(cwd).map((project) => wavesFolder(home, project));
+}
+
+/** The projects around the folder first, then the rest of its repository's. */
+function foldersInRepository(cwd: string): string[] {
+  const around = foldersAround(cwd);
+  const [nearest = ''] = around;
+  const repositoryKey = (folder: string) => folder.split('-').at(-2);
+  const projects = join(nearest, '../..');
+  const all = listFolder(projects).map((project) => join(projects, project, 'waves'));
+  return [...new Set([...around, ...all.filter((folder) => repositoryKey(folder) === repositoryKey(nearest))])];
 }
 
 function wavesIn(folders: string[]): Wave[] {

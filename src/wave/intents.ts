@@ -1,4 +1,5 @@
-import { firstProgress, type Progress, resumedProgress, withNote } from '../lane/progress.ts';
+import { firstProgress, type Progress } from '../lane/progress.ts';
+import { resumedProgress, withNote } from '../lane/resume.ts';
 import type { Lane } from '../plan/plan.ts';
 import type { WaveEvent } from './events.ts';
 import type { Action } from './scheduler.ts';

@@ -7,16 +7,21 @@ import { type Wave, wavePaths } from './wave.ts';
 /** A wave's state, as far as its journal has been read. */
 export class JournalReader {
   readonly state: WaveState;
-  protected readonly lines: LineReader<JournalEntry>;
+  readonly #lines: LineReader<JournalEntry>;
 
   constructor(wave: Wave) {
     this.state = initialState(wave.plan);
-    this.lines = new LineReader(wavePaths(wave.dir).journal);
+    this.#lines = new LineReader(wavePaths(wave.dir).journal);
     this.catchUp();
   }
 
+  /** Grows whenever something new has been read. */
+  get offset(): number {
+    return this.#lines.offset;
+  }
+
   catchUp(): WaveState {
-    for (const entry of this.lines.readNew()) apply(this.state, entry);
+    for (const entry of this.#lines.readNew()) apply(this.state, entry);
     return this.state;
   }
 }
@@ -24,13 +29,14 @@ export class JournalReader {
 /** For the holder of the conductor's lock alone. */
 export class Journal extends JournalReader {
   readonly #fd: number;
-  onAppend = () => {};
+  readonly #onAppend: () => void;
 
-  constructor(wave: Wave) {
+  constructor(wave: Wave, onAppend: () => void) {
     super(wave);
+    this.#onAppend = onAppend;
     this.#fd = openSync(wavePaths(wave.dir).journal, 'a', 0o600);
     // A line that a kill tore was never acted on.
-    ftruncateSync(this.#fd, this.lines.offset);
+    ftruncateSync(this.#fd, this.offset);
   }
 
   /** The state changes by reading back what was written, so it is always what a new conductor would see. */
@@ -40,6 +46,6 @@ export class Journal extends JournalReader {
     writeFileSync(this.#fd, events.map((event) => `${JSON.stringify({ at, ...event })}\n`).join(''));
     fdatasyncSync(this.#fd);
     this.catchUp();
-    this.onAppend();
+    this.#onAppend();
   }
 }

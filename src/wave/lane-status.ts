@@ -1,9 +1,12 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { ADAPTERS } from '../agents/adapters/index.ts';
 import { readDigest } from '../agents/digest.ts';
 import { type TotalUsage, totalUsage } from '../agents/usage.ts';
 import { laneBranch } from '../git/refs.ts';
+import { describeEnding } from '../job/describe.ts';
 import { tailOf } from '../job/output.ts';
+import { hasKeeper, readJob } from '../job/record.ts';
 import { lanePaths } from '../lane/paths.ts';
 import { type Aftermath, currentAgent, type Failure, type Progress, type Stage } from '../lane/progress.ts';
 import { quoteCommand } from '../os/programs.ts';
@@ -16,6 +19,8 @@ export interface LaneStatus extends Partial<Failure>, TotalUsage, Aftermath {
   id: string;
   state: 'waiting' | 'running' | 'held' | 'standby' | 'verifying' | 'done' | 'failed' | 'skipped';
   resumeAt?: string;
+  /** Set while the lane's processes have their grace period. */
+  stopping?: boolean;
   needs: string[];
   attempts: number;
   resumes: number;
@@ -33,8 +38,8 @@ export interface LaneStatus extends Partial<Failure>, TotalUsage, Aftermath {
 
 const VERIFYING: Stage[] = ['commit', 'accept', 'merge', 'finish'];
 
-export function laneStatus(wave: Wave, lane: Lane, state: LaneState): LaneStatus {
-  const { phase, progress, leftovers, strangers, startedAt, endedAt } = state;
+export function laneStatus(wave: Wave, lane: Lane, state: LaneState, isCrewed: boolean): LaneStatus {
+  const { phase, progress, leftovers, strangers, notes, startedAt, endedAt } = state;
   const conversations = conversationsOf(wave, lane, state);
   const agent = lane.task.kind === 'agent' ? currentAgent(lane.task, progress) : undefined;
   return {
@@ -43,20 +48,22 @@ export function laneStatus(wave: Wave, lane: Lane, state: LaneState): LaneStatus
     ...('failure' in phase ? phase.failure : {}),
     ...(phase.name === 'active' && phase.held ? { reason: phase.held } : {}),
     resumeAt: phase.name === 'standby' ? phase.resumeAt : undefined,
+    stopping: phase.name === 'active' && state.stop ? true : undefined,
     needs: lane.needs,
     attempts: progress?.attempts ?? 0,
     resumes: progress?.dialogue.resumes ?? 0,
     startedAt,
     endedAt,
-    activity: phase.name === 'active' && progress ? activityOf(wave, lane, progress) : undefined,
+    activity: phase.name === 'active' && progress ? (isCrewed ? activityOf : fateOf)(wave, lane, progress) : undefined,
     agent: agent?.name,
     session: conversations.at(-1)?.session,
     conversation: phase.name === 'failed' && progress ? conversationCommand(wave, lane, progress) : undefined,
     ...totalUsage(conversations.map(({ usage }) => usage)),
     branch: lane.write && progress?.base ? laneBranch(wave.name, lane.id) : undefined,
-    worktree: progress?.worktree?.path,
+    worktree: [progress?.worktree?.path].find((path) => path && existsSync(path)),
     leftovers,
     strangers,
+    notes,
   };
 }
 
@@ -73,6 +80,17 @@ function activityOf(wave: Wave, { id }: Lane, progress: Progress): string {
   const dir = lanePaths(wave.dir, id).job(progress);
   const digest = readDigest(dir);
   return digest ? (digest.activity ?? '') : tailOf(dir, 'stdout', 1, 200) || tailOf(dir, 'stderr', 1, 200);
+}
+
+/** With no conductor, a lane gets no further than the end of its job. */
+function fateOf(wave: Wave, lane: Lane, progress: Progress): string {
+  const dir = lanePaths(wave.dir, lane.id).job(progress);
+  if (hasKeeper(dir)) return activityOf(wave, lane, progress);
+  const job = readJob(dir);
+  const fate = job
+    ? `its ${progress.stage} ${job.state === 'ended' ? describeEnding(job) : 'lost its keeper'}`
+    : 'nothing of it runs';
+  return `${fate}; it waits for a conductor`;
 }
 
 function conversationCommand(wave: Wave, { task }: Lane, progress: Progress): string | undefined {

@@ -39,7 +39,14 @@ export async function* readLogs({ wave, lane }: Target, { follow = false, raw = 
       });
       if (!isLast) changes.watch([wave.dir, ...folders]);
       for (const log of logs) for (const item of log.readNew(isLast)) yield { lane: log.id, item };
-      if (isLast) return;
+      if (!isLast) continue;
+      for (const { id } of raw ? [] : logs) {
+        const { phase } = laneState(state, id);
+        if (!('failure' in phase)) continue;
+        const item: LogItem = { kind: 'note', text: `${phase.name} (${phase.failure.cause}): ${phase.failure.reason}` };
+        yield { lane: id, item };
+      }
+      return;
     }
   } finally {
     changes.close();

@@ -12,6 +12,9 @@ export type Action =
   | { type: 'stand-by'; resumeAt: string }
   | { type: 'end' };
 
+/** A lane that is overdue waits on another's first try, perhaps in another wave, and no event tells of that. */
+const SCOUT_CHECK_MS = 1000;
+
 /** What to do next. Pure: the same state and outlook always give the same actions. */
 export function schedule(plan: Plan, state: WaveState, outlook: Outlook): Action[] {
   const lanes = [...state.lanes.values()];
@@ -56,7 +59,8 @@ export function standsByUntil(plan: Plan, state: WaveState): string | undefined 
 export function nextAlarm(plan: Plan, state: WaveState, now: number): number {
   const waits = plan.lanes.flatMap(({ id, budget }) => {
     const { phase, meter } = laneState(state, id);
-    return [phase.name === 'standby' ? Date.parse(phase.resumeAt) - now : 0, timeLeft(budget, meter, now)];
+    const untilDue = phase.name === 'standby' ? Date.parse(phase.resumeAt) - now : Number.POSITIVE_INFINITY;
+    return [untilDue > 0 ? untilDue : SCOUT_CHECK_MS, timeLeft(budget, meter, now)];
   });
   return [...waits, timeLeft(plan.budget, state.meter, now)].reduce(
     (least, wait) => (wait > 0 && wait < least ? wait : least),

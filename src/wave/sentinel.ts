@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { basename } from 'node:path';
 import { keepAwake } from '../os/awake.ts';
 import { sleepOnLock } from '../os/lock.ts';
-import { Conductor } from './conductor.ts';
+import { conduct } from './conductor.ts';
 import { CREW_LOCK_FD, spawnMember } from './crew.ts';
 import { readWave, wavePaths } from './wave.ts';
 
@@ -25,7 +25,7 @@ export async function serve(dir: string, role: string, earlierStrikes: number): 
   process.title = `nightlane conductor ${basename(dir)}`;
   const wave = readWave(dir);
   const allowSleep = wave?.keepAwake ? keepAwake(`nightlane is running the wave ${wave.name}`) : undefined;
-  if (wave) await new Conductor(wave, lock).conduct();
+  if (wave) await conduct(wave, lock);
   await allowSleep?.();
   await dismissSentinel();
 }

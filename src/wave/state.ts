@@ -40,13 +40,20 @@ export interface WaveState {
   announced?: string;
   conductor?: number;
   missing: string[];
+  warnings: Set<string>;
   endedAt?: string;
 }
 
 const STOPPED: Failure = { cause: 'stopped', reason: 'it was stopped' };
 
 export function initialState(plan: Plan): WaveState {
-  const waiting = (): LaneState => ({ phase: { name: 'waiting' }, meter: newMeter(), leftovers: [], strangers: [] });
+  const waiting = (): LaneState => ({
+    phase: { name: 'waiting' },
+    meter: newMeter(),
+    leftovers: [],
+    strangers: [],
+    notes: [],
+  });
   const lanes = new Map(plan.lanes.map(({ id }) => [id, waiting()]));
   return {
     lanes,
@@ -56,6 +63,7 @@ export function initialState(plan: Plan): WaveState {
     meter: newMeter(),
     notices: [],
     missing: [],
+    warnings: new Set(),
   };
 }
 
@@ -76,6 +84,7 @@ export function apply(state: WaveState, entry: JournalEntry): void {
   else if (entry.type === 'conductor-started') Object.assign(state, { conductor: entry.pid, missing: entry.missing });
   else if (entry.type === 'stopped') for (const id of entry.lanes) laneState(state, id).stop ??= STOPPED;
   else if (entry.type === 'resumed') reopen(state, entry.lanes, entry.note);
+  else if (entry.type === 'warning') state.warnings.add(entry.text);
   else if (entry.type === 'wave-standby') {
     state.announced = entry.resumeAt;
     state.notices.push({ event: 'standby' });
@@ -92,6 +101,7 @@ function applyToLane(state: WaveState, entry: Extract<JournalEntry, { lane: stri
   if ('aftermath' in entry && entry.aftermath) {
     lane.leftovers.push(...entry.aftermath.leftovers);
     lane.strangers.push(...entry.aftermath.strangers);
+    lane.notes = [...new Set([...lane.notes, ...entry.aftermath.notes])];
   }
   if (entry.type === 'lane-over-budget') lane.stop ??= entry.failure;
   else lane.phase = phaseAfter(entry);

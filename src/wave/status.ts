@@ -35,7 +35,7 @@ export function waveStatus(wave: Wave, journal = new JournalReader(wave)): WaveS
   // The lock is looked at before the journal's end, or a conductor that just finished would seem to have died.
   const isCrewed = !journal.catchUp().endedAt && hasCrew(wave);
   const state = journal.catchUp();
-  const lanes = wave.plan.lanes.map((lane) => laneStatus(wave, lane, laneState(state, lane.id)));
+  const lanes = wave.plan.lanes.map((lane) => laneStatus(wave, lane, laneState(state, lane.id), isCrewed));
   const resumeAt = standsByUntil(wave.plan, state);
   const missingVariables = state.missing;
   const lacking = `The wave was started with ${missingVariables.join(', ')}, which its present conductor was not given.`;
@@ -53,7 +53,7 @@ export function waveStatus(wave: Wave, journal = new JournalReader(wave)): WaveS
     ...waveUsage(lanes),
     notes: wave.notes,
     missingVariables,
-    warnings: [...(missingVariables.length > 0 ? [lacking] : []), ...failedNotices(wave, state)],
+    warnings: [...state.warnings, ...(missingVariables.length > 0 ? [lacking] : []), ...failedNotices(wave, state)],
     lanes,
   };
 }

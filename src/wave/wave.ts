@@ -58,8 +58,8 @@ export function readWave(dir: string): Wave | undefined {
 /** The same for every worktree of a repository. */
 export function wavesFolder(home: string, { dir, repository }: Project): string {
   const identity = repository ? join(repository.commonDir, '..', repository.subfolder) : dir;
-  const key = repository ? `${repository.commonDir}\0${repository.subfolder}` : dir;
-  return join(home, 'projects', `${toName(basename(identity)) || 'project'}-${digest(key)}`, 'waves');
+  const key = `${digest(repository?.commonDir ?? dir)}-${digest(repository?.subfolder ?? '').slice(0, 6)}`;
+  return join(home, 'projects', `${toName(basename(identity)) || 'project'}-${key}`, 'waves');
 }
 
 export function repositoryLock(home: string, commonDir: string): string {

@@ -13,7 +13,7 @@ describe.concurrent('a writing lane', () => {
     const world = new World('mon projet é');
     world.commit({
       'old.txt': 'old',
-      'nightlane.yaml': { setup: 'touch from-setup; git config core.hooksPath .husky' },
+      'nightlane.yaml': { setup: 'touch from-setup; git config --local core.hooksPath .husky' },
     });
     world.write('old.txt', 'edited by the user');
     for (const hook of ['pre-commit', 'post-checkout', 'reference-transaction'])
@@ -115,7 +115,7 @@ describe.concurrent('a writing lane', () => {
         .calls()
         .map(({ prompt }) => prompt)
         .slice(1),
-    ).toEqual([expect.stringMatching(/conflicts .* f\.txt/), expect.stringContaining('markers')]);
+    ).toEqual([expect.stringMatching(/conflicts .* f\.txt/), expect.stringContaining('not resolved')]);
     expect(world.git('show', 'nightlane/plan:f.txt')).toBe('both');
   });
 

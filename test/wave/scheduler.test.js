@@ -33,7 +33,7 @@ test('every lane runs once after its needs, or is skipped for a failed one, with
       const running = [];
 
       while (!state.endedAt) {
-        const actions = schedule(plan, state, { now: 0 });
+        const actions = schedule(plan, state, { now: 0, isSpending: () => false });
         for (const { type, lane } of actions) {
           if (type === 'end') record({ type: 'wave-ended' });
           else if (type === 'skip') record({ type: 'lane-skipped', lane: lane.id });

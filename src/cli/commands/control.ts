@@ -1,6 +1,7 @@
 import { NightlaneError } from '../../store/errors.ts';
 import * as control from '../../wave/control.ts';
 import { findTarget, findWave } from '../../wave/find.ts';
+import { refuseInsideLane } from '../../wave/nesting.ts';
 import { type JsonOption, report } from '../print.ts';
 import { renderWave, renderWaveList } from '../render/wave.ts';
 import { watchWave } from '../watch.ts';
@@ -14,6 +15,7 @@ export async function stop(target: string, options: JsonOption): Promise<void> {
 }
 
 export async function resume(target: string | undefined, options: JsonOption & { note?: string }): Promise<void> {
+  refuseInsideLane();
   if (target !== undefined) {
     return report(await control.resume(findTarget(process.cwd(), target), options.note), options, renderWave);
   }

@@ -1,8 +1,9 @@
 import { NightlaneError } from '../../store/errors.ts';
 import { waitForWave } from '../../wave/control.ts';
 import { createWave } from '../../wave/create.ts';
-import { draftWave, refuseInsideLane, type WaveRequest } from '../../wave/draft.ts';
+import { draftWave, type WaveRequest } from '../../wave/draft.ts';
 import { post } from '../../wave/inbox.ts';
+import { refuseInsideLane } from '../../wave/nesting.ts';
 import { previewWave } from '../../wave/preview.ts';
 import type { Wave } from '../../wave/wave.ts';
 import { type JsonOption, report, warn } from '../print.ts';
@@ -46,6 +47,12 @@ function workOf(plan: string | undefined, { prompt, write = false }: RunOptions)
 
 /** A second Ctrl-C only leaves: the stop is the conductor's to finish. */
 function stopOnInterrupt(creation: Promise<Wave>): void {
-  const stop = (wave: Wave) => void post(wave, { type: 'stop' });
+  const stop = (wave: Wave) => {
+    post(wave, { type: 'stop' });
+    process.once('SIGINT', () => {
+      warn(`The wave is still stopping. To see the end: nightlane wait ${wave.name}`);
+      process.exit(130);
+    });
+  };
   process.once('SIGINT', () => creation.then(stop, () => {}));
 }

@@ -1,11 +1,11 @@
-import { findTarget, projectWaves } from '../../wave/find.ts';
+import { findWave, projectWaves } from '../../wave/find.ts';
 import { waveStatus } from '../../wave/status.ts';
 import { type JsonOption, report } from '../print.ts';
 import { renderWave, renderWaveList } from '../render/wave.ts';
 
 export function status(name: string | undefined, options: JsonOption): void {
   if (name !== undefined) {
-    report(waveStatus(findTarget(process.cwd(), name).wave), options, renderWave);
+    report(waveStatus(findWave(process.cwd(), name)), options, renderWave);
     return;
   }
   const waves = projectWaves(process.cwd()).map((wave) => waveStatus(wave));

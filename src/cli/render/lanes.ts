@@ -40,9 +40,9 @@ export function laneTable(lanes: LaneStatus[], columns = 160): string[] {
   return table(['lane', 'state', 'time', 'attempts', 'turns', 'tokens', 'cost', ''], rows);
 }
 
-export function laneDetail({ cause, reason, activity, resumeAt }: LaneStatus, width: number): string {
+export function laneDetail({ cause, reason, activity, resumeAt, stopping }: LaneStatus, width: number): string {
   const until = resumeAt ? ` until ${localTime(resumeAt)}` : '';
-  const detail = cause ? `${cause}${until}: ${reason}` : (reason ?? activity);
+  const detail = cause ? `${cause}${until}: ${reason}` : stopping ? 'stopping' : (reason ?? activity);
   return detail ? oneLine(detail, width) : '';
 }
 
@@ -56,7 +56,7 @@ export function laneNotes(lane: LaneStatus): string {
     ...Object.entries(facts).flatMap(([name, value]) => (value ? `${name}: ${plain(value)}` : [])),
   ];
   const hasFailed = lane.state === 'failed' && lane.startedAt !== undefined;
-  const lines = [...(hasFailed ? evidence : []), ...renderAftermath(lane)];
+  const lines = [...(hasFailed ? evidence : []), ...renderAftermath(lane), ...lane.notes.map(plain)];
   if (lines.length === 0 && (!hasFailed || lane.cause === 'stopped')) return '';
   return [
     paint('bold', lane.id) + (hasFailed ? `: ${plain(lane.reason ?? '')}` : ''),

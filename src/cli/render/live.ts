@@ -11,6 +11,7 @@ export interface Display {
 
 /** With wrapping off, a line is one row however wide its characters are, so the frame can be erased by count. */
 const [NO_WRAP, WRAP] = ['\x1b[?7l', '\x1b[?7h'];
+const [UP, ERASE_ROW] = ['\x1b[A', '\x1b[2K'];
 const BY_INTEREST: LaneStatus['state'][] = [
   'held',
   'running',
@@ -48,7 +49,8 @@ export class ScreenDisplay implements Display {
   }
 
   #draw(lines: string[]): void {
-    const erase = `\r${this.#rows > 0 ? `\x1b[${this.#rows}A` : ''}\x1b[J`;
+    // Row by row: tmux copies the screen to its scrollback whenever all of it is erased at once.
+    const erase = `\r${ERASE_ROW}${(UP + ERASE_ROW).repeat(this.#rows)}`;
     this.#screen.write(`${erase}${NO_WRAP}${lines.map((line) => `${line}\n`).join('')}${WRAP}`);
     this.#rows = lines.length;
   }
@@ -62,7 +64,7 @@ export class LineDisplay implements Display {
     const time = new Date().toTimeString().slice(0, 8);
     for (const lane of lanes) {
       const state = lane.attempts > 1 && !lane.endedAt ? `${lane.state}, attempt ${lane.attempts}` : lane.state;
-      const news = state + (lane.resumeAt ?? '');
+      const news = state + (lane.resumeAt ?? '') + (lane.stopping ? 'stopping' : '');
       if (news === (this.#shown.get(lane.id) ?? 'waiting')) continue;
       this.#shown.set(lane.id, news);
       print([time, lane.id, state, spending(lane), laneDetail(lane, 200)].filter(Boolean).join('  '));

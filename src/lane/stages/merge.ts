@@ -8,6 +8,9 @@ import { gitOf, waveTip, worktreeOf } from '../workspace.ts';
 import { checking } from './verify.ts';
 
 const CHECKOUT_TICK_MS = 2000;
+const HOW_TO_RESOLVE =
+  'That branch has been merged into your worktree. Resolve each conflict in its file, keeping the intent of both sides. ' +
+  'A file without markers was deleted on one side, or is binary: delete it, replace it, or touch it to keep it.';
 
 /** The wave's branch only ever moves forward to a commit that has been checked as it is. */
 export const merge: StageRunner = async (context, progress) => {
@@ -21,7 +24,7 @@ export const merge: StageRunner = async (context, progress) => {
     } else if (await isAncestor(repository, commit, tip)) break;
     else return combine(context, progress, tip);
   }
-  return { changes: { stage: 'finish', merging: false } };
+  return { changes: { stage: 'finish', merging: undefined } };
 };
 
 export const finish: StageRunner = async (context, { worktree }) => {
@@ -43,18 +46,25 @@ async function combine(context: LaneContext, progress: Progress, tip: string): P
   const worktree = worktreeOf(context, progress);
   const merged = await mergeIn(worktree, commit, tip, `Merge ${branch} into ${lane.id}`);
   if ('commit' in merged) {
-    const checks = new Set([...lane.accept, ...(await landedChecks(context, tip))]);
-    return { changes: { base: tip, commit: merged.commit, merging: true, ...checking(context, [...checks]) } };
+    const checks = [...new Set([...lane.accept, ...(await landedChecks(context, tip))])];
+    return {
+      changes: { base: tip, commit: merged.commit, merging: { checks, isFresh: false }, ...checking(context, checks) },
+    };
   }
 
   const { conflicts } = merged;
-  const reason = `the work conflicts with ${branch} in ${conflicts.join(', ')}`;
+  const reason = `the work conflicts with ${branch} in ${Object.keys(conflicts).join(', ')}`;
   if (lane.task.kind === 'agent' && progress.attempts < progress.lastAttempt) {
-    const asked = `${reason}. That branch has been merged into your worktree; resolve each conflict in the files, keeping the intent of both sides`;
-    return { changes: { ...tryAgain(progress, { cause: 'conflict', reason: asked }).changes, conflicts, base: tip } };
+    return {
+      changes: { ...tryAgain(progress, { cause: 'conflict', reason, remedy: HOW_TO_RESOLVE }).changes, conflicts },
+    };
   }
   await resetTo(worktree, commit);
-  return failed({ cause: 'conflict', reason });
+  return failed({
+    cause: 'conflict',
+    reason,
+    remedy: `In its worktree, run "git merge ${branch}" and resolve that. Then resume the lane.`,
+  });
 }
 
 async function landedChecks(context: LaneContext, tip: string): Promise<string[]> {

@@ -1,6 +1,6 @@
-import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { branchTip, laneBranch, moveBranch } from '../../git/refs.ts';
+import { laneBranch, mergeBase, moveBranch } from '../../git/refs.ts';
+import { withStandIn } from '../../git/stand-in.ts';
 import { addWorktree } from '../../git/worktree.ts';
 import { succeeded } from '../../job/describe.ts';
 import { makeFolder } from '../../store/home.ts';
@@ -8,11 +8,10 @@ import type { StageRunner } from '../context.ts';
 import { failureOf, runShell } from '../jobs.ts';
 import { handOverMessages } from '../messages.ts';
 import { lanePaths } from '../paths.ts';
-import { failed } from '../progress.ts';
+import { failed, type Progress } from '../progress.ts';
 import { holdBack } from '../recovery/converse.ts';
 import { gitOf, noteByproducts, waveTip } from '../workspace.ts';
-
-const FIRST_ATTEMPT = { stage: 'work', attempts: 1 } as const;
+import { checking } from './verify.ts';
 
 export const prepare: StageRunner = async (context, progress) => {
   const { wave, lane } = context;
@@ -28,15 +27,14 @@ export const prepare: StageRunner = async (context, progress) => {
   if (holding) return { end: holding.end, changes: { dialogue: holding.dialogue } };
 
   handOverMessages(context);
-  if (lane.place === 'project') return { changes: FIRST_ATTEMPT };
+  if (lane.place === 'project') return { changes: toWork(progress) };
 
   const git = gitOf(context);
   const branch = laneBranch(wave.name, lane.id);
-  let base = await waveTip(context);
-  // The branch is there already if an earlier conductor died in this stage.
-  if (lane.write && !(await moveBranch(git.repository, branch, undefined, base))) {
-    base = (await branchTip(git.repository, branch)) ?? base;
-  }
+  const tip = await waveTip(context);
+  // The branch is there already if an earlier conductor died in this stage, or if the worktree has been removed.
+  const isOld = lane.write && !(await moveBranch(git.repository, branch, undefined, progress.commit ?? tip));
+  const base = (isOld || progress.commit ? await mergeBase(git.repository, tip, `refs/heads/${branch}`) : tip) ?? tip;
   const worktree = await addWorktree(
     git,
     lanePaths(wave.dir, lane.id).worktree,
@@ -44,21 +42,24 @@ export const prepare: StageRunner = async (context, progress) => {
   );
   // The project's subfolder may hold no committed file yet.
   makeFolder(join(worktree.path, git.subfolder));
-  const next = git.setup.length > 0 ? ({ stage: 'setup', commands: git.setup } as const) : FIRST_ATTEMPT;
+  const next = git.setup.length > 0 ? ({ stage: 'setup', commands: git.setup } as const) : toWork(progress);
   return { changes: { worktree, base, ...next } };
 };
 
 export const setup: StageRunner = async (context, progress) => {
   const [command = '', ...commands] = progress.commands;
-  // Install scripts such as husky's run `git config`, and a worktree shares its settings with the user.
-  const settings = join(makeFolder(lanePaths(context.wave.dir, context.lane.id).scratch), 'gitconfig');
-  copyFileSync(join(gitOf(context).repository.gitDir, 'config'), settings);
-
-  const job = await runShell(context, progress, command, { GIT_CONFIG: settings });
+  const { worktree, merging } = progress;
+  const standIn = join(makeFolder(lanePaths(context.wave.dir, context.lane.id).scratch), 'setup.git');
+  const run = () => runShell(context, progress, command);
+  const job = await (worktree ? withStandIn(gitOf(context).repository, worktree, standIn, run) : run());
   const { aftermath } = job;
   if (!succeeded(job.record))
     return { aftermath, ...failed(failureOf(job, `the setup command \`${command}\``, 'setup')) };
   if (commands.length > 0) return { aftermath, changes: { commands } };
   await noteByproducts(context, progress);
-  return { aftermath, changes: { commands, ...FIRST_ATTEMPT } };
+  return { aftermath, changes: merging ? checking(context, merging.checks) : { commands, ...toWork(progress) } };
 };
+
+function toWork({ attempts }: Progress): Partial<Progress> {
+  return { stage: 'work', attempts: Math.max(1, attempts) };
+}

@@ -1,42 +1,67 @@
 import { treeOf } from '../../git/commit.ts';
-import { withConflictMarkers } from '../../git/merge.ts';
+import { cleanWorktree, unresolvedPaths } from '../../git/merge.ts';
+import { mergeBase } from '../../git/refs.ts';
 import { succeeded } from '../../job/describe.ts';
 import type { LaneContext, StageRunner } from '../context.ts';
 import { failureOf, runShell } from '../jobs.ts';
-import { failed, type Progress, tryAgain } from '../progress.ts';
-import { noteByproducts, saveWork, worktreeOf } from '../workspace.ts';
+import { type Failure, failed, type Progress, tryAgain } from '../progress.ts';
+import { nestedWork, noteByproducts, saveWork, undoCheck, waveTip, worktreeOf } from '../workspace.ts';
+
+const NO_CHANGE: Failure = { cause: 'no-change', reason: 'the lane is meant to write, and changed no file' };
 
 export const commit: StageRunner = async (context, progress) => {
   const { lane } = context;
   if (!lane.write) return { changes: checking(context, lane.accept) };
 
   const worktree = worktreeOf(context, progress);
-  const unresolved = withConflictMarkers(worktree, progress.conflicts ?? []);
+  const unresolved = await unresolvedPaths(worktree, progress.conflicts ?? {});
   if (unresolved.length > 0) {
-    return tryAgain(progress, { cause: 'conflict', reason: `conflict markers are still in ${unresolved.join(', ')}` });
+    const failure: Failure = { cause: 'conflict', reason: `the conflict in ${unresolved.join(', ')} is not resolved` };
+    return lane.task.kind === 'agent' ? tryAgain(progress, failure) : failed(failure);
   }
+
   const commit = await saveWork(context, progress);
-  const [before, after] = await Promise.all([progress.base ?? commit, commit].map((each) => treeOf(worktree, each)));
-  if (before === after) {
-    return {
-      changes: { commit },
-      ...failed({ cause: 'no-change', reason: 'the lane is meant to write, and changed no file' }),
-    };
+  // The wave's branch may have been merged in since the lane began, and that is not the lane's own work.
+  const base = (await mergeBase(worktree, commit, await waveTip(context))) ?? progress.base ?? commit;
+  const changes = { base, commit, conflicts: undefined };
+  const nested = await nestedWork(context, progress);
+  if (nested.length > 0) {
+    const reason = `there is work in ${nested.join(', ')}, which is a git repository of its own and so cannot be merged`;
+    const remedy = 'Remove its .git to make it part of the project, or change a submodule in a wave of its own.';
+    const turn = tryAgain(progress, { cause: 'acceptance', reason, remedy });
+    return { ...turn, changes: { ...changes, ...turn.changes } };
   }
-  return { changes: { commit, conflicts: undefined, ...checking(context, lane.accept) } };
+  const [before, after] = await Promise.all([base, commit].map((each) => treeOf(worktree, each)));
+  return before === after
+    ? { changes, ...failed(NO_CHANGE) }
+    : { changes: { ...changes, ...checking(context, lane.accept) } };
 };
 
 export const accept: StageRunner = async (context, progress) => {
   const [command = '', ...commands] = progress.commands;
   const job = await runShell(context, progress, command);
-  const { aftermath } = job;
+  const undone = await undoCheck(context, progress);
+  const notes =
+    undone.length > 0
+      ? [`the check \`${command}\` changed ${undone.slice(0, 10).join(', ')}; that was undone, not merged`]
+      : [];
+  const aftermath = { ...job.aftermath, notes };
   const passed = succeeded(job.record);
   if (!passed || commands.length === 0) await noteByproducts(context, progress);
   if (passed) return { aftermath, changes: checking(context, commands) };
 
-  const subject = `${progress.merging ? 'with the work of other lanes merged in, ' : ''}the check \`${command}\``;
-  const failure = failureOf(job, subject, 'acceptance');
-  return { aftermath, ...(failure.cause === 'acceptance' ? tryAgain(progress, failure) : failed(failure)) };
+  const { merging } = progress;
+  const failure = failureOf(
+    job,
+    `${merging ? 'with the work of other lanes merged in, ' : ''}the check \`${command}\``,
+    'acceptance',
+  );
+  if (failure.cause !== 'acceptance') return { aftermath, ...failed(failure) };
+  const setup = context.git?.setup ?? [];
+  if (!merging || merging.isFresh || setup.length === 0) return { aftermath, ...tryAgain(progress, failure) };
+  // What was merged in may need what setup installs or generates. The lane is blamed only after a fresh setup.
+  await cleanWorktree(worktreeOf(context, progress));
+  return { aftermath, changes: { stage: 'setup', commands: setup, merging: { ...merging, isFresh: true } } };
 };
 
 /** On to these checks or, with none left, to what follows them. */

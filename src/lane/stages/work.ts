@@ -20,14 +20,14 @@ export const work: StageRunner = async (context, progress) => {
   });
   // A call that was cut off before it said anything leaves the last message standing.
   const isMute = !finished && call?.digest?.message === '' && progress.dialogue.conversations.length > 0;
-  if (call && !isMute) saveMessage(context, call.digest ? call.digest.message : { jobDir: call.job.dir });
-  return { end, aftermath: call?.job.aftermath, changes: { dialogue, ...(finished && FINISHED) } };
+  const notes =
+    call && !isMute ? saveMessage(context, call.digest ? call.digest.message : { jobDir: call.job.dir }) : [];
+  return { end, aftermath: call && { ...call.job.aftermath, notes }, changes: { dialogue, ...(finished && FINISHED) } };
 };
 
 async function runCommand(context: LaneContext, progress: Progress, command: string): Promise<Turn> {
   const job = await runShell(context, progress, command);
-  const { aftermath } = job;
-  saveMessage(context, { jobDir: job.dir });
+  const aftermath = { ...job.aftermath, notes: saveMessage(context, { jobDir: job.dir }) };
   if (succeeded(job.record)) return { aftermath, changes: FINISHED };
   const failure = failureOf(job, 'the command');
   return { aftermath, ...(failure.cause === 'exit' ? tryAgain(progress, failure) : failed(failure)) };

@@ -1,0 +1,54 @@
+import { appendFileSync, copyFileSync, existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type GitPlace, git } from './command.ts';
+import { placeOf, type Worktree } from './worktree.ts';
+
+/**
+ * Runs `use` with the worktree attached to a private copy of the repository, which shares only its objects.
+ * Install scripts write git settings and hooks, and a worktree would share those with the user.
+ */
+export async function withStandIn<T>(
+  repository: GitPlace,
+  worktree: Worktree,
+  standIn: string,
+  use: () => Promise<T>,
+): Promise<T> {
+  const attachTo = (gitDir: string) => writeFileSync(join(worktree.path, '.git'), `gitdir: ${gitDir}\n`);
+  if (!existsSync(standIn)) await copyRepository(repository, worktree, standIn);
+  // A job that an earlier conductor started may be using the copy at this moment.
+  else if (!existsSync(join(standIn, IN_USE))) await copyState(repository, worktree, standIn);
+  writeFileSync(join(standIn, IN_USE), '');
+  attachTo(standIn);
+  try {
+    return await use();
+  } finally {
+    attachTo(worktree.gitDir);
+    rmSync(join(standIn, IN_USE));
+  }
+}
+
+const IN_USE = 'nightlane-in-use';
+
+async function copyRepository(repository: GitPlace, worktree: Worktree, standIn: string): Promise<void> {
+  const staging = `${standIn}.new`;
+  rmSync(staging, { recursive: true, force: true });
+  await git(repository, [
+    '-c',
+    'protocol.file.allow=always',
+    'clone',
+    '--quiet',
+    '--mirror',
+    '--shared',
+    repository.gitDir,
+    staging,
+  ]);
+  copyFileSync(join(repository.gitDir, 'config'), join(staging, 'config'));
+  appendFileSync(join(staging, 'config'), `\n[core]\n\tbare = false\n\tworktree = ${JSON.stringify(worktree.path)}\n`);
+  await copyState(repository, worktree, staging);
+  renameSync(staging, standIn);
+}
+
+async function copyState(repository: GitPlace, worktree: Worktree, standIn: string): Promise<void> {
+  writeFileSync(join(standIn, 'HEAD'), `${await git(placeOf(repository, worktree), ['rev-parse', 'HEAD'])}\n`);
+  copyFileSync(join(worktree.gitDir, 'index'), join(standIn, 'index'));
+}
