@@ -17,12 +17,18 @@ const WORDINGS: [FaultClass, RegExp][] = [
   ],
   ['provider', /no capacity available|model is at capacity/i],
   // Gemini words a wait of a few seconds like an exhausted quota, and a per-minute limit like an unpaid bill.
-  ['rate-limit', /quota will reset after [\d.]+m?s\b|exceeded your current quota.*retry in [\d.]+m?s\b/is],
+  [
+    'rate-limit',
+    /quota will reset after (\d\d?(\.\d+)?s|[\d.]+ms)\b|exceeded your current quota.*retry in [\d.]+m?s\b/is,
+  ],
   [
     'quota',
     /usage.limit|hit your (?!rate)(\w+ ){0,3}limit|(\d-hour|session|daily|weekly|monthly) limit|out of (extra )?usage/i,
   ],
-  ['quota', /usage exceeded|exhausted your (capacity|daily quota)|quota will reset|QUOTA_EXHAUSTED/i],
+  [
+    'quota',
+    /usage exceeded|exhausted your (capacity|daily quota)|quota will reset|wait for limits to reset|QUOTA_EXHAUSTED/i,
+  ],
   [
     'billing',
     /billing_error|credit balance|insufficient.(quota|credits?|balance|funds)|plan and billing|payment required|no payment method/i,
@@ -50,16 +56,20 @@ const NETWORK =
   /\bE(CONN[A-Z]+|TIMEDOUT|NOTFOUND|AI_AGAIN|(NET|HOST)UNREACH)\b|connection (error|failed|refused|reset)|(unable to|cannot) connect|fetch failed|waiting for network|network error|error sending request|socket hang up|stream disconnected|request timed out/i;
 
 /** A number counts as an HTTP status only where a CLI would put one. */
-const STATUS = /(?:^|\bstatus(?: code)?:? |\bAPI error:? \(?|\bHTTP(?:\/[\d.]+)? |"code": ?)([45]\d\d)\b/i;
+const STATUS =
+  /(?:^(?=\d{3} (?:[{<(]|status code|[a-z]+_|unknown$))|\bstatus(?: code)?:? |\bAPI error:? \(?|\bHTTP(?:\/[\d.]+)? |"code": ?)([45]\d\d)\b/i;
 
 /** Stack frames, test reports and failed tools may pass through an agent's stderr. They are not its own errors. */
 const NOT_THE_AGENTS =
   /^\s+at |\bassert|\bexpect(ed)?\b|^\s*(FAIL|PASS|not ok|ok|✓|✗|×)\s|executing tool|tools?::|\bmcp\b|\bhook\b/i;
 
-export function classify({ text, code = '', status }: Fault): FaultClass | undefined {
+export function classify({ text, code = '', status, delayMs = 0 }: Fault): FaultClass | undefined {
   const said = `${text}\n${code}`;
   const worded = WORDINGS.find(([, wording]) => wording.test(said))?.[0];
-  return worded ?? byStatus(status ?? Number(STATUS.exec(text)?.[1])) ?? (NETWORK.test(said) ? 'network' : undefined);
+  const known = worded ?? byStatus(status ?? Number(STATUS.exec(text)?.[1]));
+  if (known) return known;
+  // However it is worded, only a limit makes a CLI sleep that long.
+  return NETWORK.test(said) ? 'network' : delayMs > 60_000 ? 'rate-limit' : undefined;
 }
 
 /** The last line of a failed CLI's stderr that tells of a known kind of error. */

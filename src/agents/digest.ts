@@ -18,9 +18,12 @@ export interface Digest {
   fault?: Fault & { at: number };
   /** Absent while the stream has no closing event. */
   ending?: 'success' | 'failure';
+  /** An exit code that does not gainsay a success, because it tells of an error that the CLI got over. */
+  excusedExit?: number;
 }
 
 const ACTIVITY_LENGTH = 200;
+const LONGEST_BACKOFF_MS = 60_000;
 
 export const digestFile = (jobDir: string) => join(jobDir, 'digest.json');
 export const transcriptFile = (jobDir: string) => join(jobDir, 'transcript.jsonl');
@@ -64,12 +67,17 @@ export function applyEvent(digest: Digest, event: AgentEvent, before: Usage, now
       return {
         ...digest,
         ...doing(`retrying: ${event.fault.text}`),
-        fault: { ...event.fault, at: now },
+        fault: { ...event.fault, delayMs: statedWait(event.fault), at: now },
         ending: undefined,
       };
     case 'failure':
       return { ...digest, fault: { ...event.fault, at: now }, ending: 'failure' };
     case 'success':
-      return { ...replying, message: event.text || digest.message, ending: 'success' };
+      return { ...replying, message: event.text || digest.message, ending: 'success', excusedExit: event.excusedExit };
   }
+}
+
+/** A short sleep is the CLI's own backoff, and says nothing of when a limit ends. */
+function statedWait({ delayMs = 0 }: Fault): number | undefined {
+  return delayMs > LONGEST_BACKOFF_MS ? delayMs : undefined;
 }

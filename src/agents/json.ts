@@ -51,3 +51,17 @@ export function toolEvent(name: unknown, input: unknown, shellTool: string): Age
   const rest = () => Object.entries(args).map(([key, value]) => (typeof value === 'object' ? key : `${key}=${value}`));
   return { type: 'tool', name: string(name), input: main ?? rest().join(' '), isShell: name === shellTool };
 }
+
+/** One model call. A CLI that knows no price for its model says that the call cost 0, which is unknown. */
+export function callUsage(tokens: number | undefined, cost: unknown): AgentEvent[] {
+  return tokens ? [{ type: 'usage', covers: 'call', tokens, cost: number(cost) || undefined }] : [];
+}
+
+/** The JSON object in a text such as `429 {"error":...}`, or an empty one. */
+export function embedded(text: string): Json {
+  try {
+    return object(JSON.parse(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1)));
+  } catch {
+    return {};
+  }
+}

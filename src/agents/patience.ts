@@ -45,9 +45,8 @@ export class Patience {
     if (kind === 'auth' || kind === 'billing') return retries > 1 ? 0 : RENEWAL_MS;
     // A CLI may announce its last error as a retry, an instant before it fails.
     if (kind === 'quota') return 1000;
-    if (kind !== 'rate-limit') return undefined;
+    if (delayMs !== undefined) return delayMs > 2 * LONGEST_SLEEP_MS ? 0 : undefined;
     // A CLI that does not say how long it will sleep may have been told to sleep for hours.
-    if (delayMs === undefined) return LONGEST_SLEEP_MS;
-    return delayMs > 2 * LONGEST_SLEEP_MS ? 0 : undefined;
+    return kind === 'rate-limit' ? LONGEST_SLEEP_MS : undefined;
   }
 }

@@ -6,9 +6,11 @@ import type { Source } from '../config/source.ts';
 import { findProgram, programExists } from '../os/programs.ts';
 import type { Environment } from '../os/types.ts';
 import { BUILT_IN } from './adapters/index.ts';
-import type { Agent } from './types.ts';
+import { equipmentOf, objectionsTo } from './equipment.ts';
+import type { Agent, Equipment } from './types.ts';
 
-export interface AgentOptions {
+export interface AgentOptions extends Equipment {
+  write?: boolean;
   agent?: string;
   model?: string;
   args?: string[];
@@ -30,8 +32,10 @@ export class Roster {
     this.#env = env;
     for (const name of new Set([...BUILT_IN, ...config.agents.keys()])) {
       const settings = config.agents.get(name) ?? {};
-      for (const [key, message] of faultsOf(name, settings)) source.complain(['agents', name, key], message);
-      this.#agents.set(name, this.#define(name, settings));
+      const agent = { ...this.#define(name, settings), ...equipmentOf(settings) };
+      for (const [key, message] of [...faultsOf(name, settings), ...objectionsTo(agent, true)])
+        source.complain(['agents', name, key], message);
+      this.#agents.set(name, agent);
     }
   }
 
@@ -54,7 +58,12 @@ export class Roster {
     const missing = this.#whyMissing(agent);
     if (missing) complain('agent', missing);
     if (options.model && agent.declared && !agent.declared.modelFlag) complain('model', noModelFlag(agent.name));
-    return { ...agent, model: options.model ?? agent.model, args: [...agent.args, ...(options.args ?? [])] };
+    const args = [...agent.args, ...(options.args ?? [])];
+    const hired = { ...agent, ...equipmentOf(options), model: options.model ?? agent.model, args };
+    const saidOfConfig = objectionsTo(agent, true).map(([, message]) => message);
+    for (const [key, message] of objectionsTo(hired, options.write === true))
+      if (!saidOfConfig.includes(message)) complain(key, message);
+    return hired;
   }
 
   #define(name: string, settings: AgentConfig): Agent {

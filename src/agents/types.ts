@@ -1,9 +1,16 @@
 import type { Environment } from '../os/types.ts';
 
-export type AgentKind = 'claude' | 'codex' | 'declared';
+export type AgentKind = 'claude' | 'codex' | 'gemini' | 'pi' | 'opencode' | 'declared';
+
+export type Switch = 'mcp' | 'skills' | 'extensions';
+
+/** What an agent may use. Each is absent unless a lane or the configuration asks. */
+export interface Equipment extends Partial<Record<Switch, boolean>> {
+  tools?: string[];
+}
 
 /** An agent as one lane uses it: the configuration and the lane's options, merged. */
-export interface Agent {
+export interface Agent extends Equipment {
   name: string;
   kind: AgentKind;
   /** The program, and any arguments that must come first. */
@@ -68,7 +75,7 @@ export type AgentEvent =
   | { type: 'usage'; covers: 'call' | 'run' | 'session'; tokens?: number; cost?: number }
   | { type: 'retry'; fault: Fault }
   | { type: 'failure'; fault: Fault }
-  | { type: 'success'; text?: string };
+  | { type: 'success'; text?: string; excusedExit?: number };
 
 export interface StreamReader {
   /** Takes any JSON object at all, and ignores what it does not know. */
@@ -77,7 +84,28 @@ export interface StreamReader {
   stderrLine?(line: string): AgentEvent[];
 }
 
+/** The names that a CLI gives its tools. The lists need not be whole: an unknown tool is taken to write. */
+export interface Toolbox {
+  /** What a read-only lane gets when it lists none. */
+  reading: string[];
+  /** Others that change no file. */
+  harmless: string[];
+  writing: string[];
+  /** The tool that loads a skill, where there is one. */
+  skill?: string;
+  /** Matches the name of an MCP server's tool. */
+  mcp: RegExp;
+}
+
+export type Objection = [key: keyof Equipment, message: string];
+
 export interface Adapter {
+  /** Absent for a CLI that cannot be held to a list of tools. */
+  toolbox?: Toolbox;
+  /** The positions that each switch can be put in. */
+  switches: Record<Switch, boolean[]>;
+  /** Equipment that this CLI alone would misread. */
+  objections?(equipment: Equipment): Objection[];
   /** What the CLI's stream tells, and so what a budget can count. */
   reports: ('tokens' | 'cost')[];
   /** What a person does about a refused sign-in. */

@@ -5,7 +5,11 @@ import { anyText, count, duration, flag, list, mapping, oneOf, text, variables }
 import { CONFIG_FILE } from './names.ts';
 import { Source } from './source.ts';
 
+/** What an agent may use. A lane's value replaces the agent's. */
+export const equipmentShape = { tools: list(text), mcp: flag, skills: flag, extensions: flag };
+
 const agentShape = {
+  ...equipmentShape,
   bin: text,
   model: text,
   args: list(anyText),

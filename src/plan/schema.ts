@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { equipmentShape } from '../config/config.ts';
 import {
   amount,
   anyText,
@@ -14,14 +15,17 @@ import {
 } from '../config/fields.ts';
 import { NAME_PATTERN, NAME_RULE } from '../config/names.ts';
 
-const toolList = list(text);
-
 const budget = mapping({ cost: amount.optional(), tokens: count(1).optional(), time: positiveDuration.optional() });
 
 /** Tool names, models and flags differ from one agent to the next, so a fallback brings its own. */
 const fallback = z.preprocess(
   (value) => (typeof value === 'string' ? { agent: value } : value),
-  mapping({ agent: text, model: text.optional(), args: list(anyText).optional(), tools: toolList.optional() }),
+  mapping({
+    agent: text,
+    model: text.optional(),
+    args: list(anyText).optional(),
+    ...z.object(equipmentShape).partial().shape,
+  }),
 );
 
 /** Keys that mean nothing on a `run` lane. */
@@ -29,10 +33,7 @@ export const agentOptionsShape = {
   agent: text,
   model: text,
   args: list(anyText),
-  tools: toolList,
-  mcp: flag,
-  skills: flag,
-  extensions: flag,
+  ...equipmentShape,
   fallback: list(fallback),
 };
 

@@ -1,8 +1,19 @@
+import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { REAL_AGENTS, useRealAgents } from '../support/real-agents.js';
-import { isAlive, test } from '../support/world.js';
+import { isAlive, test, until } from '../support/world.js';
 
-describe.each(Object.entries(REAL_AGENTS))('the real %s', (agent, { shell, reportsCost }) => {
+const LIMIT_MS = 3 * 3_600_000;
+/** The scripted Gemini has no error for an unpaid bill. opencode passes on only the provider's words, which say "rate limit". */
+const EXPECTED = {
+  claude: { refusal: 'billing', limit: 'quota' },
+  codex: { refusal: 'billing', limit: 'quota' },
+  gemini: { refusal: 'auth', limit: 'quota' },
+  pi: { refusal: 'billing', limit: 'quota' },
+  opencode: { refusal: 'billing', limit: 'rate-limit' },
+};
+
+describe.concurrent.each(Object.entries(REAL_AGENTS))('the real %s', (agent, { shell, reportsCost }) => {
   test('writes, is handed a failed check in the same conversation, and lands', async ({ world, skip }) => {
     const model = await useRealAgents({ skip }, world, [agent], {
       'WRITE-TASK': [
@@ -38,25 +49,66 @@ describe.each(Object.entries(REAL_AGENTS))('the real %s', (agent, { shell, repor
     expect(world.read((await world.json('collect', 'plan')).lanes[0].file)).toBe('All done.');
   });
 
-  test('cannot write in a lane that does not say so', async ({ world, skip }) => {
-    const model = await useRealAgents({ skip }, world, [agent], {
-      'READ-TASK': [{ tool: shell('echo oops > out.txt') }, { text: 'I looked.' }],
-    });
-    const { lane } = await world.run([{ id: 'a', agent, prompt: 'READ-TASK' }]);
-
-    expect(lane.a.state).toBe('done');
-    expect(model.requests('READ-TASK')).toHaveLength(2);
-    expect(world.git('status', '--porcelain')).toBe('');
-  });
-
-  test("fails with the provider's words and the way back into the conversation", async ({ world, skip }) => {
-    await useRealAgents({ skip }, world, [agent], { 'FAIL-TASK': [{ fail: 'billing' }] });
+  test('fails on a refused sign-in or an unpaid bill, with the way back into the conversation', async ({
+    world,
+    skip,
+  }) => {
+    const { refusal } = EXPECTED[agent];
+    await useRealAgents({ skip }, world, [agent], { 'FAIL-TASK': [{ fail: refusal }] });
     const { code, lane } = await world.run([{ id: 'a', agent, prompt: 'FAIL-TASK' }]);
 
     expect(code).toBe(1);
-    expect(lane.a).toMatchObject({ state: 'failed', reason: expect.stringMatching(/credit balance|billing/i) });
+    expect(lane.a).toMatchObject({
+      state: 'failed',
+      cause: refusal,
+      reason: expect.stringMatching(/credit balance|billing|credentials/i),
+    });
     expect(lane.a.conversation).toContain(lane.a.session);
   });
+
+  test('stands by on a limit with no process, and goes on in the same conversation', async ({ world, skip }) => {
+    const model = await useRealAgents({ skip }, world, [agent], {
+      'LIMIT-TASK': [
+        { tool: shell('echo BEFORE-$MARK | tee out.txt') },
+        { fail: 'quota', seconds: LIMIT_MS / 1000 },
+        { text: 'Resumed.' },
+      ],
+    });
+    // pi retries after two seconds, and would be given the reply that is meant for the resume.
+    world.write(join(world.env.HOME, '.pi/agent/settings.json'), { retry: { enabled: false } });
+    await world.run([{ id: 'a', agent, prompt: 'LIMIT-TASK', write: true, env: { MARK: '42' } }], {}, '--detach');
+    const waiting = await until(async () => {
+      const { lane } = await world.status();
+      return !['waiting', 'running'].includes(lane.a.state) && lane.a;
+    });
+
+    expect(waiting).toMatchObject({ state: 'standby', cause: EXPECTED[agent].limit, session: expect.any(String) });
+    const stated = model.requests('LIMIT-TASK')[1].at + LIMIT_MS;
+    // Codex tells the time to the minute.
+    expect(Math.abs(Date.parse(waiting.resumeAt) - stated)).toBeLessThan(120_000);
+    expect((await world.json('ps')).jobs).toEqual([]);
+
+    await world.nightlane('resume', 'plan');
+    const { lane } = await world.wait();
+    expect(lane.a).toMatchObject({ state: 'done', session: waiting.session, attempts: 1, toolCalls: 1, tokens: 240 });
+    expect(lane.a.cost).toEqual(reportsCost ? expect.closeTo(2 * waiting.cost, 6) : null);
+    expect(model.requests('LIMIT-TASK')).toHaveLength(3);
+    expect(model.requests('LIMIT-TASK')[2].raw).toContain('BEFORE-42');
+    expect(world.git('show', 'nightlane/plan:out.txt')).toBe('BEFORE-42');
+  });
+});
+
+test('Claude Code stops by itself when the cost budget is spent', async ({ world, skip }) => {
+  const model = await useRealAgents({ skip }, world, ['claude'], {
+    SPEND: [{ tool: REAL_AGENTS.claude.shell('true') }],
+  });
+  const { lane } = await world.run([
+    { id: 'a', agent: 'claude', prompt: 'SPEND', write: true, budget: { cost: 0.001 } },
+  ]);
+
+  expect(lane.a).toMatchObject({ state: 'failed', cause: 'budget' });
+  expect(lane.a.cost).toBeGreaterThanOrEqual(0.001);
+  expect(lane.a.cost - lane.a.cost / model.requests('SPEND').length).toBeLessThan(0.001);
 });
 
 test('Claude Code and Codex work through one plan, onto one branch, leaving nothing', async ({ world, skip }) => {

@@ -2,48 +2,12 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { REAL_AGENTS } from './model/clients.js';
 import { BIN, CLI, skipUnless, until } from './world.js';
 
-const INSTALLED = process.env.NIGHTLANE_TEST_AGENTS ?? '/nowhere';
-const MODULES = join(INSTALLED, 'node_modules');
-const PLATFORM = `${process.platform}-${process.arch}`;
-const SERVER = fileURLToPath(new URL('model/server.js', import.meta.url));
+export { REAL_AGENTS };
 
-/** How each pinned CLI is pointed at the scripted model, with a dummy key and its telemetry off. */
-export const REAL_AGENTS = {
-  claude: {
-    bin: join(MODULES, `@anthropic-ai/claude-code-${PLATFORM}/claude`),
-    shell: (command) => ({ name: 'Bash', args: { command } }),
-    reportsCost: true,
-    configure: (_world, url) => ({
-      model: 'sonnet',
-      env: {
-        ANTHROPIC_BASE_URL: url,
-        CLAUDE_CODE_OAUTH_TOKEN: 'dummy',
-        DISABLE_AUTOUPDATER: '1',
-        DISABLE_TELEMETRY: '1',
-        CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
-      },
-    }),
-  },
-  codex: {
-    bin: join(MODULES, '.bin/codex'),
-    shell: (cmd) => ({ name: 'exec_command', args: { cmd } }),
-    reportsCost: false,
-    configure(world, url) {
-      const settings = [
-        'model_provider = "mock"',
-        'check_for_update_on_startup = false',
-        'analytics = { enabled = false }',
-        'feedback = { enabled = false }',
-        'features = { plugins = false, apps = false }',
-        `model_providers.mock = { name = "mock", base_url = "${url}/v1", env_key = "MOCK_API_KEY", wire_api = "responses" }`,
-      ];
-      world.write(join(world.env.HOME, '.codex/config.toml'), `${settings.join('\n')}\n`);
-      return { model: 'mock-model', env: { MOCK_API_KEY: 'dummy' } };
-    },
-  },
-};
+const SERVER = fileURLToPath(new URL('model/server.js', import.meta.url));
 
 /**
  * Starts the scripted model and writes a nightlane.yaml for these agents. From then on the world's nightlane
@@ -68,13 +32,19 @@ export async function useRealAgents(context, world, names, scripts, config = {})
       '--net',
       ...(asUser.length > 0 ? ['--user', '--preserve-credentials'] : []),
     ];
+    const outside = world.start;
     world.start = (args, more) => world.spawn('nsenter', [...enter, process.execPath, CLI, ...args], more);
+    // The namespace cannot be entered once the model is gone, and the world must still stop its waves.
+    model.on('exit', () => {
+      world.start = outside;
+    });
   }
 
-  const agents = names.map((name) => [
-    name,
-    { bin: REAL_AGENTS[name].bin, ...REAL_AGENTS[name].configure(world, url) },
-  ]);
+  const agents = names.map((name) => {
+    const { bin, home, settings } = REAL_AGENTS[name];
+    for (const [file, content] of Object.entries(home(url))) world.write(join(world.env.HOME, file), content);
+    return [name, { bin, ...settings(url, BIN) }];
+  });
   world.commit({ 'nightlane.yaml': { agents: Object.fromEntries(agents), ...config } });
   const requests = () =>
     model.seen.stdout

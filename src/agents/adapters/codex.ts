@@ -1,10 +1,12 @@
 import { messageEvent, object, objects, sessionEvent, string, sum, textOf, toolEvent } from '../json.ts';
 import type { Adapter, AgentEvent, Call, Json, Launch, StreamReader } from '../types.ts';
-import { option } from './options.ts';
+import { asText, option } from './options.ts';
 
 const TOOL_ITEMS = ['command_execution', 'file_change', 'mcp_tool_call', 'web_search'];
 
 export const codex: Adapter = {
+  // Its MCP servers can be switched only one by one, by names that its own configuration holds.
+  switches: { mcp: [], skills: [true, false], extensions: [true, false] },
   reports: ['tokens'],
   signIn: 'run codex login, or set the API key of its provider',
   launch,
@@ -17,25 +19,29 @@ function launch({ agent, prompt, write, session }: Call): Launch {
     ...agent.argv,
     ...['exec', '--json', '--skip-git-repo-check', '-s', write ? 'workspace-write' : 'read-only'],
     ...['-c', 'approval_policy="never"'],
+    ...['-c', `skills.include_instructions=${agent.skills === true}`],
+    ...(agent.extensions === undefined ? [] : ['-c', `features.plugins=${agent.extensions}`]),
     ...option('-m', agent.model),
     ...agent.args,
     ...option('resume', session),
     '-',
   ];
-  return { argv, input: prompt };
+  return { argv, input: asText(prompt) };
 }
 
 function reader(): StreamReader {
   const announced = new Set<unknown>();
 
   function item(item: Json, completed: boolean): AgentEvent[] {
+    if (item.type === 'reasoning') return [{ type: 'replying' }];
     if (item.type === 'agent_message') return completed ? messageEvent(item.text) : [];
     if (!TOOL_ITEMS.includes(string(item.type))) return [];
     const events = announced.has(item.id) ? [] : [toolOf(item)];
     announced.add(item.id);
     if (!completed) return events;
     announced.delete(item.id);
-    const text = string(item.aggregated_output) || textOf(object(item.result).content);
+    const text =
+      string(item.aggregated_output) || textOf(object(item.result).content) || string(object(item.error).message);
     return [...events, { type: 'result', text, failed: item.status === 'failed' || item.status === 'declined' }];
   }
 

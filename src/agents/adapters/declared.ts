@@ -4,6 +4,7 @@ import { option } from './options.ts';
 
 /** Any CLI that nightlane.yaml declares. What it prints is its final message, and its exit code its outcome. */
 export const declared: Adapter = {
+  switches: { mcp: [], skills: [], extensions: [] },
   reports: [],
   signIn: 'sign it in, or set its API key',
   launch({ agent, prompt, write, scratch }) {

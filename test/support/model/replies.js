@@ -30,6 +30,11 @@ export const replies = {
     const usage = { input_tokens: 100, output_tokens: 20, total_tokens: 120 };
     return [
       { type: 'response.created', response: { id: `resp_${id}` } },
+      {
+        type: 'response.output_item.added',
+        output_index: 0,
+        item: { ...item, ...(tool ? { arguments: '' } : { content: [] }) },
+      },
       { type: 'response.output_item.done', output_index: 0, item },
       { type: 'response.completed', response: { id: `resp_${id}`, status: 'completed', output: [item], usage } },
     ];

@@ -21,7 +21,7 @@ const server = createServer(async (request, response) => {
   if (!api || request.method !== 'POST') return json(404, { error: { message: 'not found' } });
 
   const body = JSON.parse(raw);
-  const step = nextStep(raw, body);
+  const step = nextStep(request.url, raw, body);
   if (step.fail) return json(...failure(api, step.fail, step.seconds));
   const events = replies[api](step, ++served, body.model);
   if (api === 'gemini' && !request.url.includes('stream')) return json(200, events[0]);
@@ -31,12 +31,12 @@ const server = createServer(async (request, response) => {
   response.end();
 });
 
-function nextStep(raw, body) {
+function nextStep(url, raw, body) {
   // The CLIs make requests of their own, for titles and summaries. Those offer no tools.
   const offersTools = body.tools?.length > 0 || body.input?.some?.((item) => item.tools);
   const [marker, steps] = (offersTools && scripts.findLast(([each]) => raw.includes(each))) || [];
   if (!steps) return { text: 'A side reply.' };
-  console.log(JSON.stringify({ marker, at: Date.now(), raw }));
+  console.log(JSON.stringify({ marker, at: Date.now(), url, raw }));
   return steps.length > 1 ? steps.shift() : steps[0];
 }
 

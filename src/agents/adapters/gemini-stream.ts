@@ -1,0 +1,74 @@
+import { embedded, messageEvent, number, object, sessionEvent, string, toolEvent } from '../json.ts';
+import type { AgentEvent, Fault, Json, StreamReader } from '../types.ts';
+
+const ATTEMPT = /^Attempt \d+ failed(?: with (?:status )?(\d{3}))?/;
+const DELAY = /Retrying after (\d+)ms\.\.\.\s*$/;
+const LONGEST_MESSAGE = 1024 * 1024;
+
+export function geminiReader(): StreamReader {
+  /** The text of a reply comes in pieces, and nothing marks its last. */
+  let pieces = '';
+  let isReplying = false;
+  let hasEnded = false;
+  let lastError = '';
+  /** The notice of a retry may run over several lines, with the delay on the last. */
+  let retrying: Fault | undefined;
+
+  function replying(): AgentEvent[] {
+    const turn: AgentEvent[] = isReplying ? [] : [{ type: 'turn' }];
+    isReplying = true;
+    retrying = undefined;
+    return [...turn, { type: 'replying' }];
+  }
+
+  function said(): AgentEvent[] {
+    const events = messageEvent(pieces);
+    pieces = '';
+    return events;
+  }
+
+  function result(event: Json): AgentEvent[] {
+    hasEnded = true;
+    const { message, type } = object(event.error);
+    const text = string(message) || lastError || 'it ended with an error';
+    const fault = { text, code: string(type), status: number(object(embedded(text).error).code) };
+    return [
+      ...said(),
+      { type: 'usage', covers: 'run', tokens: number(object(event.stats).total_tokens) },
+      event.status === 'success' ? { type: 'success' } : { type: 'failure', fault },
+    ];
+  }
+
+  return {
+    event(event) {
+      switch (event.type) {
+        case 'init':
+          return sessionEvent(event.session_id);
+        case 'message':
+          if (event.role !== 'assistant') return [];
+          if (pieces.length < LONGEST_MESSAGE) pieces += string(event.content);
+          return replying();
+        case 'tool_use':
+          return [...replying(), ...said(), toolEvent(event.tool_name, event.parameters, 'run_shell_command')];
+        case 'tool_result': {
+          isReplying = false;
+          const text = string(event.output) || string(object(event.error).message);
+          return [{ type: 'result', text, failed: event.status !== 'success' }];
+        }
+        case 'error':
+          if (event.severity === 'error') lastError = string(event.message);
+          return [];
+        default:
+          return event.type === 'result' ? result(event) : [];
+      }
+    },
+    stderrLine(line) {
+      const [attempt, delay] = [ATTEMPT.exec(line), DELAY.exec(line)];
+      if (attempt) retrying = { text: line, status: Number(attempt[1]) || undefined };
+      // The two streams are read in no fixed order, and a late notice must not undo the result.
+      if (hasEnded || !retrying || !(attempt || delay)) return [];
+      const text = attempt ? line : `${retrying.text} ${line}`;
+      return [{ type: 'retry', fault: { ...retrying, text, delayMs: delay ? Number(delay[1]) : undefined } }];
+    },
+  };
+}

@@ -1,0 +1,102 @@
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { object } from '../json.ts';
+import type { Adapter, Call, Equipment, Json, Launch, Objection, Toolbox } from '../types.ts';
+import { type Grant, grantOf, mcpTools } from './grant.ts';
+import { opencodeReader, RETRY_PLUGIN } from './opencode-stream.ts';
+import { asText, option } from './options.ts';
+
+/** An agent's permissions outrank all others. Ours has its own name, so that none of the user's are mixed into it. */
+const LIMITED_AGENT = 'nightlane';
+/** MCP tools are named SERVER_TOOL. */
+const ANY_MCP_TOOL = '*_*';
+const STRING_OR_COMMENT = /("(?:\\.|[^"\\])*")|\/\/.*|\/\*[\s\S]*?\*\//g;
+const STRING_OR_LAST_COMMA = /("(?:\\.|[^"\\])*")|,(?=\s*[}\]])/g;
+
+const toolbox: Toolbox = {
+  reading: ['read', 'grep', 'glob'],
+  harmless: ['webfetch', 'websearch', 'todowrite'],
+  writing: ['bash', 'edit', 'write', 'apply_patch', 'task'],
+  skill: 'skill',
+  mcp: /^(?!apply_patch$)[\w.-]+_./,
+};
+
+export const opencode: Adapter = {
+  toolbox,
+  // Plugins go only with --pure, which drops ours too.
+  switches: { mcp: [true, false], skills: [true, false], extensions: [true] },
+  objections,
+  reports: ['tokens', 'cost'],
+  signIn: 'run opencode auth login, or set the API key of its provider',
+  launch,
+  reader: opencodeReader,
+  reopen: (session) => ['--session', session],
+};
+
+function launch(call: Call): Launch {
+  const { agent, prompt, session, scratch, env } = call;
+  const grant = grantOf(call, toolbox);
+  const plugin = join(scratch, 'opencode-retries.js');
+  const own = parseConfig(env.OPENCODE_CONFIG_CONTENT);
+  const config = {
+    ...own,
+    ...(grant.tools ? limitedAgent(own, grant) : denials(own, grant, agent.skills)),
+    // Headless, every question is answered with no, which would otherwise end the run.
+    experimental: { continue_loop_on_deny: true, ...object(own.experimental) },
+    plugin: [own.plugin ?? [], pathToFileURL(plugin).href].flat(),
+  };
+  const argv = [
+    ...agent.argv,
+    ...['run', '--format', 'json', '--print-logs', '--log-level', 'ERROR'],
+    // With no title it asks the model for one.
+    ...(session ? ['--session', session] : ['--title', 'nightlane']),
+    ...(grant.tools ? ['--agent', LIMITED_AGENT] : []),
+    ...option('-m', agent.model),
+    ...agent.args,
+  ];
+  return {
+    argv,
+    input: asText(prompt),
+    env: { OPENCODE_CONFIG_CONTENT: JSON.stringify(config) },
+    files: { [plugin]: RETRY_PLUGIN },
+  };
+}
+
+/** The last rule that matches wins. */
+function limitedAgent(own: Json, grant: Grant): Json {
+  // Reading .env files needs asking by default, which a plain "allow" would undo.
+  const read = { '*': 'allow', '*.env': 'deny', '*.env.*': 'deny', '*.env.example': 'allow' };
+  const allowed = [...mcpTools(grant, ANY_MCP_TOOL), ...(grant.tools ?? [])];
+  const permission = {
+    '*': 'deny',
+    ...Object.fromEntries(allowed.map((name) => [name, name === 'read' ? read : 'allow'])),
+    // These are no tools, but look like MCP's.
+    ...{ external_directory: 'deny', plan_enter: 'deny', plan_exit: 'deny' },
+  };
+  return { agent: { ...object(own.agent), [LIMITED_AGENT]: { mode: 'primary', permission } } };
+}
+
+function denials(own: Json, { mcp }: Grant, skills: boolean | undefined): Json {
+  const denied = [...(skills ? [] : ['skill']), ...(mcp === 'none' ? [ANY_MCP_TOOL] : [])];
+  const rules = typeof own.permission === 'string' ? { '*': own.permission } : object(own.permission);
+  const kept = Object.entries(rules).filter(([name]) => !denied.includes(name));
+  return { permission: Object.fromEntries([...kept, ...denied.map((name) => [name, 'deny'])]) };
+}
+
+/** opencode allows comments and trailing commas. */
+function parseConfig(text: string | undefined): Json {
+  try {
+    return object(
+      JSON.parse(text?.replace(STRING_OR_COMMENT, '$1').replace(STRING_OR_LAST_COMMA, '$1').trim() || '{}'),
+    );
+  } catch {
+    throw new Error("OPENCODE_CONFIG_CONTENT is not JSON, so the lane's settings cannot be added to it");
+  }
+}
+
+function objections({ tools = [] }: Equipment): Objection[] {
+  const stray = tools.find((name) => name === 'write' || name === 'apply_patch');
+  return stray && !tools.includes('edit')
+    ? [['tools', `opencode grants its editing tools only together; write edit in place of ${stray}`]]
+    : [];
+}
