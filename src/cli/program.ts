@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { defineGateCommands } from './define/gate.ts';
 import { defineJobCommands } from './define/jobs.ts';
 import { defineWaveCommands } from './define/waves.ts';
 
@@ -14,5 +15,6 @@ export function buildProgram(): Command {
     .addHelpText('after', '\nExample:\n  nightlane run plan.yaml');
   defineWaveCommands(program);
   defineJobCommands(program);
+  defineGateCommands(program);
   return program;
 }

@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import * as z from 'zod';
 import { anyText, count, duration, flag, list, mapping, oneOf, text, variables } from './fields.ts';
+import { type GateSettings, gateShape } from './gate.ts';
 import { CONFIG_FILE } from './names.ts';
-import { Source } from './source.ts';
+import { refuseProblems, Source } from './source.ts';
 
 /** What an agent may use. A lane's value replaces the agent's. */
 export const equipmentShape = { tools: list(text), mcp: flag, skills: flag, extensions: flag };
@@ -26,6 +27,7 @@ const configShape = {
   standby: mapping({ enabled: flag.optional(), maxResumes: count(0).optional(), fallbackAfter: duration.optional() }),
   notify: text,
   keepAwake: flag,
+  gate: z.unknown(),
   agents: z.record(z.string(), z.unknown(), 'must map agent names to their settings'),
 };
 
@@ -48,6 +50,7 @@ export interface Config {
   standby: StandbySettings;
   notify: string | undefined;
   keepAwake: boolean;
+  gate: GateSettings;
   agents: Map<string, AgentConfig>;
 }
 
@@ -63,9 +66,18 @@ export function loadConfig(dir: string): { config: Config; source: Source } {
   const agents = Object.entries(given.agents ?? {}).map(
     ([name, settings]) => [name, source.fields(agentShape, settings, ['agents', name])] as const,
   );
+  const gate = source.fields(gateShape, given.gate, ['gate']);
+  if (gate.inlineCode && gate.isolation !== 'sandbox')
+    source.complain(['gate', 'inlineCode'], 'inlineCode needs "isolation: sandbox"; set that, or remove it');
   const { setup, notify, keepAwake = true } = given;
   return {
     source,
-    config: { dir, setup, notify, keepAwake, standby: { ...STANDBY, ...given.standby }, agents: new Map(agents) },
+    config: { dir, setup, gate, notify, keepAwake, standby: { ...STANDBY, ...given.standby }, agents: new Map(agents) },
   };
+}
+
+export function loadValidConfig(dir: string): Config {
+  const { config, source } = loadConfig(dir);
+  refuseProblems('invalid-config', [source]);
+  return config;
 }

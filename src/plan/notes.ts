@@ -19,5 +19,12 @@ export function planNotes(plan: Plan): string[] {
       }
     }
   }
+  for (const name of ungatedAgents(plan)) notes.add(`The agent ${name} has no hook, so its commands are not gated.`);
   return [...notes];
+}
+
+/** The agents that have no hook for the gate. */
+export function ungatedAgents({ lanes }: Plan): string[] {
+  const agents = lanes.flatMap(({ task }) => (task.kind === 'agent' ? [task.agent, ...task.fallback] : []));
+  return [...new Set(agents.flatMap(({ name, declared }) => (declared ? name : [])))];
 }

@@ -1,9 +1,11 @@
 import { mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { manifestOf } from '../gate/policy/manifest.ts';
 import { moveBranch, waveBranch, wavesWithBranches } from '../git/refs.ts';
 import { recoverLostJobs } from '../job/recover.ts';
 import { errnoOf } from '../os/errno.ts';
 import { awaitLock, type Lock } from '../os/lock.ts';
+import { ungatedAgents } from '../plan/notes.ts';
 import { NightlaneError } from '../store/errors.ts';
 import { writeRecord } from '../store/files.ts';
 import { makeFolder, stateHome } from '../store/home.ts';
@@ -62,6 +64,7 @@ async function claimFolder(folder: string, snapshot: Snapshot): Promise<Lock | u
   try {
     makeFolder(paths.inbox);
     writeFileSync(paths.journal, '', { mode: 0o600 });
+    writeRecord(paths.manifest, manifestOf(snapshot.policy, ungatedAgents(snapshot.plan)));
     writeRecord(paths.snapshot, snapshot, { durable: true });
     // Windows cannot rename a folder in which a file is open.
     if (process.platform === 'win32') lock.release();

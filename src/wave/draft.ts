@@ -1,9 +1,12 @@
-import { dirname, parse, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { dirname, join, parse, resolve } from 'node:path';
 import { Roster } from '../agents/roster.ts';
 import { loadConfig } from '../config/config.ts';
-import { NAME_PATTERN, NAME_RULE, toName } from '../config/names.ts';
+import { CONFIG_FILE, NAME_PATTERN, NAME_RULE, toName } from '../config/names.ts';
 import { secretNames } from '../config/secrets.ts';
 import { refuseProblems, Source } from '../config/source.ts';
+import { compilePolicy } from '../gate/policy/compile.ts';
+import { whyNotUnattended } from '../gate/policy/unattended.ts';
 import { findProject, type Project } from '../git/project.ts';
 import { callerEnvironment } from '../os/own-process.ts';
 import { loadPlan } from '../plan/load.ts';
@@ -51,6 +54,16 @@ export async function draftWave({ cwd, work, agent, name, base }: WaveRequest): 
   const plan = loadPlan(source, { dir: file ? dirname(file) : cwd, roster, agent, noWorktrees });
   refuseProblems(source.problems.length > 0 ? 'invalid-plan' : 'invalid-config', [configSource, source]);
 
+  const policy = compilePolicy(config.gate, project.dir, callerEnvironment());
+  const unfit = whyNotUnattended(policy);
+  if (unfit)
+    throw new NightlaneError(
+      'invalid-config',
+      `The gate's ${unfit}`,
+      'Nothing was started. Set that, or use "mode: watched".',
+    );
+  const checkout = existsSync(join(project.dir, CONFIG_FILE)) ? project.dir : (project.repository?.root ?? project.dir);
+
   const hasWorktrees = plan.lanes.some(({ place }) => place === 'worktree');
   const { git, notes = [] } = hasWorktrees && 'commit' in start ? await draftGit(start, config) : {};
   if (agent !== undefined && plan.lanes.every(({ task }) => task.kind !== 'agent' || task.agent.name !== agent)) {
@@ -62,6 +75,8 @@ export async function draftWave({ cwd, work, agent, name, base }: WaveRequest): 
     project,
     snapshot: {
       project: project.dir,
+      checkout,
+      policy,
       plan,
       git,
       standby,

@@ -28,12 +28,18 @@ export async function previewWave(draft: Draft): Promise<Preview> {
   const env = callerEnvironment();
   const lanes = plan.order
     .flatMap((index) => plan.lanes[index] ?? [])
-    .map(({ id, needs, write, place, accept, task }) => {
+    .map(({ id, needs, write, place, accept, task, env: own }) => {
       const { scratch } = lanePaths(dir, id);
       const command =
         task.kind === 'command'
           ? shellCommand(task.run, env)
-          : ADAPTERS[task.agent.kind].launch({ agent: task.agent, prompt: task.prompt, write, scratch, env }).argv;
+          : ADAPTERS[task.agent.kind].launch({
+              agent: task.agent,
+              prompt: task.prompt,
+              write,
+              scratch,
+              env: { ...env, ...task.agent.env, ...own },
+            }).argv;
       return { id, needs, write, place, accept, command };
     });
   return {

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { basename, join } from 'node:path';
 import type { Config } from '../config/config.ts';
 import { toName } from '../config/names.ts';
+import type { Policy } from '../gate/types.ts';
 import type { Project } from '../git/project.ts';
 import type { Plan } from '../plan/plan.ts';
 import { readRecord } from '../store/files.ts';
@@ -12,6 +13,9 @@ export interface Snapshot extends Pick<Config, 'standby' | 'notify' | 'keepAwake
   project: string;
   startedAt: string;
   plan: Plan;
+  policy: Policy;
+  /** The user's own folder as the gate sees it: the project's, or its repository if it has no nightlane.yaml. */
+  checkout: string;
   /** Present if any lane has a worktree. */
   git?: WaveGit;
   /** The names, never the values, of the credential variables that the wave was started with. */
@@ -39,6 +43,7 @@ export function wavePaths(dir: string) {
   return {
     home: join(dir, '../../../..'),
     snapshot: join(dir, 'wave.json'),
+    manifest: join(dir, 'manifest.json'),
     journal: join(dir, JOURNAL_FILE),
     inbox: join(dir, 'inbox'),
     notices: join(dir, 'notices'),

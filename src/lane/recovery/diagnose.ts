@@ -19,7 +19,8 @@ export function diagnose({
   timeZone,
 }: CallResult): { failure: Failure; trouble: Trouble } | undefined {
   const { outcome, endedAt } = job.record;
-  if (succeeded(job.record) && (!digest || digest.ending === 'success')) return undefined;
+  const exitedWell = succeeded(job.record) || (outcome === 'exit' && job.record.exitCode === digest?.excusedExit);
+  if (exitedWell && (!digest || digest.ending === 'success')) return undefined;
   const at = Date.parse(endedAt);
   const plain = failureOf(job, agent.name);
   const as = (failure: Failure, resetAt?: number) => ({ failure, trouble: { cause: failure.cause, at, resetAt } });

@@ -1,0 +1,65 @@
+import { createInterface } from 'node:readline';
+import { judgeCommand } from '../../gate/judge.ts';
+import { localGate } from '../../gate/policy/local.ts';
+import type { Verdict } from '../../gate/types.ts';
+import { quoteCommand } from '../../os/programs.ts';
+import { NightlaneError } from '../../store/errors.ts';
+import { type JsonOption, printBytes, report } from '../print.ts';
+import { paint, plain } from '../render/text.ts';
+
+interface CheckOptions extends JsonOption {
+  unattended?: boolean;
+  shell: string;
+  batch?: boolean;
+}
+
+const OUTCOMES = { allow: [0, 'green'], deny: [1, 'red'], ask: [3, 'yellow'] } as const;
+
+export async function check(words: string[], options: CheckOptions): Promise<void> {
+  if (options.shell !== 'bash')
+    throw new NightlaneError(
+      'usage',
+      `The gate cannot read ${options.shell} yet.`,
+      'Only bash and POSIX sh commands can be judged.',
+    );
+  if (words.length > 0 === Boolean(options.batch)) {
+    throw new NightlaneError(
+      'usage',
+      'Give either a command or --batch.',
+      'For example: nightlane gate check -- "git push"',
+    );
+  }
+  const { policy, setting } = await localGate(process.cwd(), options.unattended ? 'unattended' : undefined);
+  const judge = (text: string) => judgeCommand(text, policy, setting);
+  if (options.batch) {
+    for await (const line of createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY })) {
+      if (line.trim()) await printBytes(`${JSON.stringify(judgeLine(line.trim(), judge))}\n`);
+    }
+    return;
+  }
+  // Several words have been split by the caller's shell already, and only its operators were meant as such.
+  const text =
+    words.length === 1
+      ? words.join('')
+      : words.map((word) => (/\s|^$/.test(word) ? quoteCommand([word]) : word)).join(' ');
+  const verdict = judge(text);
+  const [exitCode, colour] = OUTCOMES[verdict.decision];
+  report(verdict, options, () => `${paint(colour, verdict.decision)}: ${plain(verdict.reason)}`);
+  process.exitCode = exitCode;
+}
+
+/** A bad line gets a verdict too, so that verdicts and lines stay in step. */
+function judgeLine(line: string, judge: (text: string) => Verdict): Verdict {
+  const refuse = (why: string): Verdict => ({ decision: 'deny', rule: 'unparsed', reason: `Rule unparsed: ${why}` });
+  let entry: { command?: unknown; shell?: unknown } | null;
+  try {
+    entry = JSON.parse(line);
+  } catch {
+    entry = null;
+  }
+  if (typeof entry?.command !== 'string')
+    return refuse('this line is not JSON with a "command". Write {"command": "..."}.');
+  if (/^(powershell|pwsh|cmd)\b/.test(String(entry.shell)))
+    return refuse(`the gate cannot read ${entry.shell} yet. Use bash.`);
+  return judge(entry.command);
+}

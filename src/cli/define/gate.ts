@@ -1,0 +1,27 @@
+import { type Command, Option } from 'commander';
+import { define, defineReport } from './shared.ts';
+
+const commands = () => import('../commands/gate.ts');
+
+export function defineGateCommands(program: Command): void {
+  const gate = define(program, 'gate', 'judge commands, and show the rules', [
+    'gate check -- "git push"',
+  ]).enablePositionalOptions();
+
+  defineReport(gate, 'check [text...]', 'give the verdict on a command without running it; exits 0, 3 for ask, or 1', [
+    'gate check -- "rm -rf build && npm test"',
+    'gate check --batch < commands.jsonl',
+  ])
+    .option('--unattended', 'judge as in unattended mode')
+    .addOption(
+      new Option('--shell <shell>', 'the shell that would run it')
+        .choices(['bash', 'powershell', 'cmd'])
+        .default('bash'),
+    )
+    .option('--batch', 'read {"command"} lines on stdin, and print one verdict a line')
+    .action(async (text, options) => (await commands()).check(text, options));
+
+  defineReport(gate, 'manifest [wave]', "print the rules that a wave ran under, or the project's present ones", [
+    'gate manifest tidy',
+  ]).action(async (wave, options) => (await import('../commands/manifest.ts')).manifest(wave, options));
+}

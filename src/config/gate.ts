@@ -1,0 +1,35 @@
+import type * as z from 'zod';
+import { messageOf } from '../store/errors.ts';
+import { flag, list, oneOf, positiveDuration, text } from './fields.ts';
+
+const pattern = text.superRefine((source, context) => {
+  try {
+    new RegExp(source);
+  } catch (error) {
+    context.addIssue(`holds a pattern that cannot be used: ${messageOf(error)}`);
+  }
+});
+
+export const gateShape = {
+  mode: oneOf('confirm', 'watched', 'unattended'),
+  isolation: oneOf('none', 'sandbox', 'container', 'vm', 'account'),
+  inlineCode: flag,
+  allowPrograms: list(
+    text.refine(
+      (name) => !/[\s,]/.test(name) || name.includes('/'),
+      'must be a list with one program in each entry, as in [git, npm]',
+    ),
+  ),
+  denyPatterns: list(pattern),
+  roots: list(text),
+  allowHosts: list(
+    text.refine(
+      (host) => /^(\*\.)?[\p{L}\d._-]+$/u.test(host),
+      'must hold bare host names, as in example.com or *.example.com',
+    ),
+  ),
+  trustScripts: list(text),
+  askTimeout: positiveDuration,
+};
+
+export type GateSettings = { [Key in keyof typeof gateShape]?: z.output<(typeof gateShape)[Key]> };

@@ -1,0 +1,192 @@
+import {
+  type AndOr,
+  type Function as FunctionNode,
+  type ParsedScript,
+  type Pipeline,
+  parse,
+  type Statement,
+  type SyntaxNode,
+} from 'unbash';
+import { MAX_TEXT_BYTES } from '../disk.ts';
+import { TooLarge, type Trace } from '../trace.ts';
+import { ANY, SOME } from '../unknown.ts';
+import { readCommand } from './command.ts';
+import { redirected, type Streams } from './redirects.ts';
+import { fork, join, newScope, type Scope } from './scope.ts';
+import { Words } from './words.ts';
+
+/** Commands that are there to be true or false. Any other is taken to succeed, or `mkdir a && cd a; cd ..` would leave. */
+const CONDITIONS = ['[', 'test', 'false', 'grep', 'command', 'which', 'type', 'cmp', 'diff'];
+
+/** Notes all that a bash command line would do. */
+export function readBash(text: string, trace: Trace): void {
+  const reader = new BashReader(trace);
+  reader.source(text, newScope(trace.setting.cwd), { output: [] });
+}
+
+/** Walks a script along every path through it. This folder is all that knows the parser. */
+export class BashReader {
+  readonly trace: Trace;
+  readonly words: Words;
+  /** The functions being read, and those that no call has reached yet. */
+  readonly calling = new Set<FunctionNode>();
+  readonly uncalled = new Set<FunctionNode>();
+  isConcurrent = false;
+
+  constructor(trace: Trace) {
+    this.trace = trace;
+    this.words = new Words(trace, (script, scope, input) => {
+      const output: string[] = [];
+      if (script) trace.nested(() => this.#script(script, fork(scope), { input, output }));
+      else trace.note({ kind: 'unparsed', what: 'a substitution in it is not closed' });
+      return output.join('');
+    });
+  }
+
+  source(text: string, scope: Scope, streams: Streams): Scope[] {
+    if (text.length > MAX_TEXT_BYTES) throw new TooLarge('it is over 1 MiB');
+    const before = new Set(this.uncalled);
+    const scopes = this.#script(parse(text), scope, streams);
+    // A function may be called in ways that cannot be seen, so one that was not is read on its own.
+    for (const definition of this.uncalled) {
+      if (before.has(definition) || !this.uncalled.delete(definition)) continue;
+      const inner = fork(scopes[0] ?? scope);
+      inner.variables.set('@', [ANY]);
+      this.trace.leniently(() => this.walk(definition.body, inner, { output: [] }));
+    }
+    return scopes;
+  }
+
+  walk(node: SyntaxNode, scope: Scope, streams: Streams): Scope[] {
+    this.trace.step();
+    switch (node.type) {
+      case 'Command':
+        return readCommand(this, node, scope, streams);
+      case 'Statement':
+        if (!node.background) return this.walk(node.command, scope, streams);
+        this.#concurrently(() => this.walk(node.command, fork(scope), streams));
+        return [scope];
+      case 'CompoundList':
+        return this.#sequence(node.commands, scope, streams);
+      case 'AndOr':
+        return this.#andOr(node, scope, streams);
+      case 'Pipeline':
+        return this.#pipeline(node, scope, streams);
+      case 'Redirected':
+        return redirected(this.trace, this.words, node.redirects, scope, streams, (inner) =>
+          this.walk(node.command, scope, inner),
+        );
+      case 'Function':
+        scope.functions.set(node.name.value, node);
+        this.uncalled.add(node);
+        return [scope];
+      default:
+        return this.trace.nested(() => this.#compound(node, scope, streams));
+    }
+  }
+
+  #compound(node: SyntaxNode, scope: Scope, streams: Streams): Scope[] {
+    const each = (scopes: Scope[], body: SyntaxNode) => scopes.flatMap((one) => this.walk(body, fork(one), streams));
+    switch (node.type) {
+      case 'BraceGroup':
+        return this.walk(node.body, scope, streams);
+      case 'Subshell':
+      case 'Coproc':
+        each([scope], node.body);
+        return [scope];
+      case 'If': {
+        const taken: Scope[] = [];
+        let rest = [scope];
+        for (const branch of [node, ...node.elif]) {
+          rest = each(rest, branch.clause);
+          taken.push(...each(rest, branch.then));
+        }
+        return join([...taken, ...(node.else ? each(rest, node.else) : rest)]);
+      }
+      case 'Case':
+        for (const word of [node.word, ...node.items.flatMap(({ pattern }) => pattern)]) this.words.text(word, scope);
+        return join([...node.items.flatMap(({ body }) => each([scope], body)), scope]);
+      case 'While': {
+        const entered = each([scope], node.clause);
+        return join([...each(entered, node.body), ...entered]);
+      }
+      case 'For':
+      case 'Select': {
+        const items =
+          node.wordlist?.flatMap((word) => this.words.fields(word, scope)) ?? scope.variables.get('@') ?? [];
+        return (items.length > 0 ? items : [SOME]).reduce(
+          (scopes, item) => {
+            for (const one of scopes) one.variables.set(node.name.value, [item]);
+            return join(each(scopes, node.body));
+          },
+          [scope],
+        );
+      }
+      case 'ArithmeticFor':
+        for (const part of [node.initialize, node.test, node.update]) if (part) this.words.visit(part, scope);
+        if (node.initialize?.type === 'ArithmeticBinary' && node.initialize.left.type === 'ArithmeticWord') {
+          scope.variables.set(node.initialize.left.value, [SOME]);
+        }
+        return each([scope], node.body);
+      default:
+        this.words.visit(node, scope);
+        return [scope];
+    }
+  }
+
+  #script(script: ParsedScript, scope: Scope, streams: Streams): Scope[] {
+    const [error] = script.errors ?? [];
+    if (error) this.trace.note({ kind: 'unparsed', what: error.message });
+    return this.#sequence(script.commands, scope, streams);
+  }
+
+  #sequence(statements: readonly Statement[], scope: Scope, streams: Streams): Scope[] {
+    return statements.reduce(
+      (scopes, statement) => join(scopes.flatMap((one) => this.walk(statement, one, streams))),
+      [scope],
+    );
+  }
+
+  #andOr({ commands, operators }: AndOr, scope: Scope, streams: Streams): Scope[] {
+    let passed = [scope];
+    let failed: Scope[] = [];
+    for (const [index, command] of commands.entries()) {
+      const isFallback = operators[index - 1] === '||';
+      const entering = isFallback ? failed : passed;
+      const hasFallback = operators.includes('||', index);
+      const mayFail = hasFallback || (index < operators.length && isCondition(command)) ? entering.map(fork) : [];
+      const after = entering.flatMap((one) => this.walk(command, one, streams));
+      passed = join(isFallback ? [...passed, ...after] : after);
+      failed = join(isFallback ? mayFail : [...failed, ...mayFail]);
+    }
+    return join([...passed, ...failed]);
+  }
+
+  #pipeline({ commands }: Pipeline, scope: Scope, streams: Streams): Scope[] {
+    const [only] = commands;
+    if (only && commands.length === 1) return this.walk(only, scope, streams);
+    const lines: string[] = [];
+    let { input } = streams;
+    for (const command of commands) {
+      const output: string[] = [];
+      const from = this.trace.effects.length;
+      this.#concurrently(() => this.walk(command, fork(scope), { input, output }));
+      lines.push(this.trace.effects.slice(from).find((effect) => effect.kind === 'line')?.text ?? '');
+      input = output.join('');
+    }
+    this.trace.note({ kind: 'line', text: lines.join(' | ') });
+    streams.output.push(input ?? '');
+    return [scope];
+  }
+
+  #concurrently(read: () => void): void {
+    const was = this.isConcurrent;
+    this.isConcurrent = true;
+    read();
+    this.isConcurrent = was;
+  }
+}
+
+function isCondition(node: SyntaxNode): boolean {
+  return node.type !== 'Command' ? node.type !== 'BraceGroup' : CONDITIONS.includes(node.name?.value ?? '');
+}

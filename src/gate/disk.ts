@@ -1,0 +1,113 @@
+import { lstatSync, readdirSync, readlinkSync, type Stats } from 'node:fs';
+import { attempt } from '../os/errno.ts';
+import { readFrom } from '../store/lines.ts';
+import { isWithin, parentOf } from './paths.ts';
+import { ANY, isKnown, startsOpaque } from './unknown.ts';
+
+export const MAX_TEXT_BYTES = 1024 * 1024;
+const MAX_LINKS = 40;
+/** These mean something else in the process that asks than in the one that would run. */
+const PER_PROCESS = ['/dev/fd', '/dev/stdin', '/dev/stdout', '/dev/stderr', '/proc/self', '/proc/thread-self'];
+
+/** The files as a command line would find them: those on disk, and those that it has written so far. */
+export class Disk {
+  readonly #privateTmp: string | undefined;
+  readonly #written = new Map<string, string>();
+  readonly #links = new Map<string, string>();
+  readonly #stats = new Map<string, Stats | undefined>();
+
+  constructor(privateTmp?: string) {
+    this.#privateTmp = privateTmp;
+  }
+
+  /** An absolute path with links resolved, or one that starts with ANY. */
+  resolve(cwd: string, text: string, followLast = true): string {
+    const start = text.startsWith('/') ? '/' : cwd;
+    if (startsOpaque(text) || startsOpaque(start)) return `${ANY}/${text}`;
+    const pending = text.split('/').reverse();
+    let path = start;
+    for (let links = 0, name = pending.pop(); name !== undefined; name = pending.pop()) {
+      if (name === '' || name === '.') continue;
+      if (name === '..') {
+        path = parentOf(path);
+        continue;
+      }
+      const next = path === '/' ? `/${name}` : `${path}/${name}`;
+      if (next === '/proc/self/cwd' || next === '/proc/self/root') {
+        path = name === 'cwd' ? cwd : '/';
+        continue;
+      }
+      const target = (followLast || pending.length > 0) && links < MAX_LINKS ? this.#linkAt(next) : undefined;
+      if (target === undefined) path = next;
+      else if (startsOpaque(target)) return `${ANY}/${text}`;
+      else {
+        links++;
+        pending.push(...target.split('/').reverse());
+        if (target.startsWith('/')) path = '/';
+      }
+    }
+    return path;
+  }
+
+  /** The start of a file's text. Undefined if there is no such file. */
+  read(path: string, bytes = MAX_TEXT_BYTES + 1): string | undefined {
+    return (
+      this.#written.get(path) ??
+      (this.#stat(path)?.isFile() ? attempt(() => readFrom(this.#real(path), 0, bytes).toString()) : undefined)
+    );
+  }
+
+  /** What the line itself has put in a file. */
+  written(path: string): string | undefined {
+    return this.#written.get(path);
+  }
+
+  /** Whatever the line has put in a folder that this path is in, as by unpacking an archive there. */
+  writtenAround(path: string): string | undefined {
+    for (const [folder, content] of this.#written) if (folder !== path && isWithin(path, folder)) return content;
+    return undefined;
+  }
+
+  write(path: string, content: string, append = false): void {
+    this.#written.set(path, (append ? (this.read(path) ?? '') : '') + content);
+  }
+
+  link(path: string, target: string): void {
+    this.#links.set(path, target);
+  }
+
+  exists(path: string): boolean {
+    return this.#written.has(path) || this.#stat(path) !== undefined;
+  }
+
+  isFolder(path: string): boolean {
+    return this.#stat(path)?.isDirectory() === true;
+  }
+
+  list(folder: string): string[] {
+    return attempt(() => readdirSync(this.#real(folder))) ?? [];
+  }
+
+  #linkAt(path: string): string | undefined {
+    if (PER_PROCESS.some((special) => isWithin(path, special))) return undefined;
+    return (
+      this.#links.get(path) ??
+      (this.#stat(path)?.isSymbolicLink() ? attempt(() => readlinkSync(this.#real(path))) : undefined)
+    );
+  }
+
+  #stat(path: string): Stats | undefined {
+    if (!this.#stats.has(path)) this.#stats.set(path, lookAt(this.#real(path)));
+    return this.#stats.get(path);
+  }
+
+  #real(path: string): string {
+    const inPrivate = this.#privateTmp && path.startsWith('/tmp/') ? this.#privateTmp + path.slice(4) : undefined;
+    // A folder in both is one of the real /tmp, which the sandbox shows through.
+    return inPrivate && lookAt(inPrivate) && !lookAt(path)?.isDirectory() ? inPrivate : path;
+  }
+}
+
+function lookAt(path: string): Stats | undefined {
+  return path.length < 4096 && isKnown(path) ? attempt(() => lstatSync(path, { throwIfNoEntry: false })) : undefined;
+}

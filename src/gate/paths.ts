@@ -1,0 +1,44 @@
+import { ONE, STAR, wildcardPattern } from './unknown.ts';
+
+/* Paths here are absolute and normalised. The first argument may hold wildcards. */
+
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder === '/' ? folder : `${folder}/`);
+}
+
+export function mayBeWithin(path: string, folder: string): boolean {
+  if (!hasWildcard(path)) return isWithin(path, folder);
+  const names = namesOf(path);
+  return namesOf(folder).every((name, index) => mayBeNamed(names[index] ?? '', name));
+}
+
+/** Whether the path may be the other, or a folder above it. */
+export function mayContain(path: string, other: string): boolean {
+  if (!hasWildcard(path)) return isWithin(other, path);
+  const names = namesOf(other);
+  return namesOf(path).every((pattern, index) => index < names.length && mayBeNamed(pattern, names[index] ?? ''));
+}
+
+/** As in the shell, a wildcard does not match a leading dot. */
+export function mayBeNamed(pattern: string, name: string): boolean {
+  if (!hasWildcard(pattern)) return pattern === name;
+  if (name.startsWith('.') && !pattern.startsWith('.')) return false;
+  // Runs of wildcards are what make a regular expression slow. So many may well match.
+  return pattern.split(STAR).length > 6 || new RegExp(`^${wildcardPattern(pattern)}$`).test(name);
+}
+
+export function namesOf(path: string): string[] {
+  return path.split('/').filter(Boolean);
+}
+
+export function baseName(path: string): string {
+  return path.replace(/\/+$/, '').replace(/^.*\//s, '');
+}
+
+export function parentOf(path: string): string {
+  return path.slice(0, path.lastIndexOf('/')) || '/';
+}
+
+function hasWildcard(path: string): boolean {
+  return path.includes(STAR) || path.includes(ONE);
+}

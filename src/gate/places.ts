@@ -1,0 +1,47 @@
+import type { Disk } from './disk.ts';
+import { isWithin, parentOf } from './paths.ts';
+import type { Policy, Setting } from './types.ts';
+
+const SYSTEM_FOLDERS = [
+  '/bin',
+  '/sbin',
+  '/lib',
+  '/usr',
+  '/etc',
+  '/opt/homebrew',
+  '/nix/store',
+  '/System',
+  '/Library/Developer',
+];
+const HARMLESS_DEVICE = /^\/(dev\/(null|zero|full|u?random|tty|std(in|out|err)|fd\/[^/]+)|proc\/self\/fd\/[^/]+)$/;
+
+/** The folders that the rules speak of, with links resolved. */
+export class Places {
+  readonly home: string;
+  /** Folders in which a command may change things, or may not. The deepest that holds a path decides. */
+  readonly #zones: [folder: string, kind: 'own' | 'temporary' | 'foreign'][];
+
+  constructor({ roots }: Policy, { folder, checkout, stateHome, env }: Setting, disk: Disk) {
+    const real = (path: string) => disk.resolve('/', path);
+    this.home = real(env.HOME || '/root');
+    const temporary = ['/tmp', '/dev/shm', env.TMPDIR || '/tmp'].map(real);
+    // These may lie in the temporary folder without being temporary.
+    const foreign = [stateHome, checkout, isWithin(checkout ?? folder, this.home) ? undefined : this.home];
+    this.#zones = [
+      ...[folder, ...roots.map(real)].map((each): [string, 'own'] => [each, 'own']),
+      ...temporary.map((each): [string, 'temporary'] => [each, 'temporary']),
+      ...foreign.flatMap((each): [string, 'foreign'][] => (each ? [[each, 'foreign']] : [])),
+    ].sort(([a], [b]) => b.length - a.length);
+  }
+
+  zoneOf(path: string): 'own' | 'temporary' | 'foreign' {
+    if (HARMLESS_DEVICE.test(path)) return 'temporary';
+    return this.#zones.find(([folder]) => isWithin(path, folder))?.[1] ?? 'foreign';
+  }
+}
+
+/** Installed on the machine, and so no more a path outside the lane than its bare name would be. */
+export function isSystemProgram(path: string, { env, folder }: Setting): boolean {
+  if (isWithin(path, folder)) return false;
+  return SYSTEM_FOLDERS.some((each) => isWithin(path, each)) || `:${env.PATH}:`.includes(`:${parentOf(path)}:`);
+}

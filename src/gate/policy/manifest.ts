@@ -1,0 +1,53 @@
+import { createHash } from 'node:crypto';
+import { hostname, userInfo } from 'node:os';
+import { attempt } from '../../os/errno.ts';
+import { RULES } from '../rules/index.ts';
+import type { Policy } from '../types.ts';
+
+export interface Listing<Entry> {
+  entries: Entry[];
+  /** The same for the same entries in any order. */
+  digest: string;
+}
+
+/** The rules in force, in full, as they are recorded beside a wave. */
+export interface Manifest
+  extends Pick<
+    Policy,
+    'mode' | 'isolation' | 'inlineCode' | 'roots' | 'allowHosts' | 'trustScripts' | 'askTimeout' | 'locks'
+  > {
+  /** nightlane provides the sandbox. Any other isolation is only the operator's word. */
+  isolationIs: 'enforced' | "the operator's claim" | 'absent';
+  allowPrograms: Listing<string> | 'NOT ENFORCED';
+  denyPatterns: Listing<string>;
+  builtInRules: Listing<{ id: string; refuses: string; tables: Record<string, string[]> }>;
+  /** The agents that have no hook, so that their commands do not meet the gate. */
+  notGated: string[];
+  account: string;
+  host: string;
+}
+
+export function manifestOf(policy: Policy, notGated: string[]): Manifest {
+  const { allowPrograms, denyPatterns, ...settings } = policy;
+  const rules = RULES.map(({ id, refuses, tables = {} }) => ({
+    id,
+    refuses,
+    tables: Object.fromEntries(Object.entries(tables).map(([name, table]) => [name, [...table].map(String)])),
+  }));
+  return {
+    ...settings,
+    isolationIs:
+      policy.isolation === 'sandbox' ? 'enforced' : policy.isolation === 'none' ? 'absent' : "the operator's claim",
+    allowPrograms: allowPrograms ? listing(allowPrograms) : 'NOT ENFORCED',
+    denyPatterns: listing(denyPatterns),
+    builtInRules: listing(rules),
+    notGated,
+    account: attempt(() => userInfo().username) ?? `uid ${process.getuid?.()}`,
+    host: hostname(),
+  };
+}
+
+function listing<Entry>(entries: Entry[]): Listing<Entry> {
+  const lines = [...new Set(entries.map((entry) => JSON.stringify(entry)))].sort();
+  return { entries, digest: `sha256:${createHash('sha256').update(lines.join('\n')).digest('hex')}` };
+}

@@ -1,0 +1,75 @@
+import { derivedFrom, SOME, STAR, withWildcards } from '../unknown.ts';
+import { touch } from './files.ts';
+import { parseArguments } from './options.ts';
+import { type Call, forAll, type Readers } from './types.ts';
+
+const NARROWING = /^-(i?name|i?path|i?regex|i?wholename|[amc](time|min)|newer\w*|size|empty|x?type l)$/;
+const MAX_ITEMS = 200;
+
+/** The programs that hand a list of files to another. */
+export const FIND_PROGRAMS: Readers = { find, xargs, ...forAll('fd fdfind', fd), parallel };
+
+function find(call: Call): string {
+  const args = call.args.filter((arg) => !/^-[HLP]$/.test(arg));
+  const firstTest = args.findIndex((arg) => /^(-|[(!]$)/.test(arg));
+  const [starts, tests] = firstTest < 0 ? [args, []] : [args.slice(0, firstTest), args.slice(firstTest)];
+  const found = (starts.length > 0 ? starts : ['.']).map((start) => `${start}/${patternOf(tests)}`);
+
+  let printed = `${found.join('\n')}\n`;
+  for (const [index, test] of tests.entries()) {
+    if (test === '-delete') for (const path of found) touch(call, 'delete', path, true);
+    if (/^-f(print[0f]?|ls)$/.test(test)) touch(call, 'write', tests[index + 1] ?? '');
+    if (!/^-(exec|ok)(dir)?$/.test(test)) continue;
+    const end = tests.findIndex((arg, at) => at > index && (arg === ';' || arg === '+'));
+    const command = tests.slice(index + 1, end < 0 ? undefined : end);
+    printed = found.map((path) => call.run(command.map((arg) => arg.replaceAll('{}', () => path)))).join('');
+  }
+  return printed;
+}
+
+/** What stands for the files that the tests let through. With no test that narrows, that is all of them. */
+function patternOf(tests: string[]): string {
+  const next = (index: number) => tests[index + 1] ?? '';
+  const narrowing = tests.flatMap((test, index) =>
+    (NARROWING.test(test) || NARROWING.test(`${test} ${next(index)}`)) && next(index) !== '*' ? index : [],
+  );
+  const [only = 0] = narrowing;
+  if (narrowing.length === 0) return STAR;
+  const isPlainName =
+    narrowing.length === 1 && tests[only] === '-name' && !tests.some((test) => /^(!|-not|-o|-prune)$/.test(test));
+  return isPlainName ? `${SOME}/${withWildcards(next(only))}` : SOME;
+}
+
+function xargs(call: Call): string {
+  const options = parseArguments(call.args, 'I n P L d a E s max-args max-procs delimiter arg-file', { inOrder: true });
+  const command = options.operands.length > 0 ? options.operands : ['echo'];
+  const placeholder = options.values('I replace')[0] ?? (options.has('i replace') ? '{}' : undefined);
+  const input = options.has('a arg-file') ? derivedFrom() : (call.input ?? '');
+  return runOnEach(call, command, input.split(placeholder ? '\n' : /\s+/).filter(Boolean), placeholder);
+}
+
+function parallel(call: Call): string {
+  const { operands } = parseArguments(call.args, 'j jobs n', { inOrder: true });
+  const split = operands.includes(':::') ? operands.indexOf(':::') : operands.length;
+  const items = split < operands.length ? operands.slice(split + 1) : (call.input ?? '').split('\n').filter(Boolean);
+  const code = operands.slice(0, split).join(' ');
+  return runOnEach(call, ['sh', '-c', code.includes('{}') ? code : `${code} {}`], items, '{}');
+}
+
+function fd(call: Call): string {
+  const split = call.args.findIndex((arg) => /^(-[xX]|--exec(-batch)?)$/.test(arg));
+  const [, ...folders] = parseArguments(split < 0 ? call.args : call.args.slice(0, split), 'e t E d').operands;
+  const found = (folders.length > 0 ? folders : ['.']).map((folder) => `${folder}/${SOME}`);
+  const command = call.args.slice(split + 1);
+  return split < 0
+    ? `${found.join('\n')}\n`
+    : runOnEach(call, command, found, command.join(' ').includes('{}') ? '{}' : undefined);
+}
+
+function runOnEach(call: Call, command: string[], given: string[], placeholder: string | undefined): string {
+  const items = given.length > MAX_ITEMS ? [...given.slice(0, MAX_ITEMS), derivedFrom(...given)] : given;
+  const unquoted = items.map((item) => item.replace(/^(['"])(.*)\1$/, '$2'));
+  if (!placeholder) return call.run([...command, ...unquoted], { input: undefined });
+  const fill = (item: string) => command.map((arg) => arg.replaceAll(placeholder, () => item));
+  return (unquoted.length > 0 ? unquoted : [SOME]).map((item) => call.run(fill(item), { input: undefined })).join('');
+}

@@ -1,0 +1,77 @@
+import { baseName } from '../paths.ts';
+import { FETCHED, hasOpaquePart, SOME } from '../unknown.ts';
+import { touch } from './files.ts';
+import { fetch, isRemote } from './network.ts';
+import { names, parseArguments } from './options.ts';
+import type { Call, Readers } from './types.ts';
+import { runLine } from './wrappers.ts';
+
+const CHANGES_FILES = names(
+  'add am apply checkout cherry-pick clean commit init merge mv pull rebase reset restore revert rm stash switch',
+);
+
+export interface GitCommand {
+  /** As given to -c. */
+  settings: string[];
+  /** The folders given to -C, in turn. */
+  folders: string[];
+  gitDirs: string[];
+  hasExecPath: boolean;
+  subcommand: string;
+  args: string[];
+}
+
+export function parseGit(argv: string[]): GitCommand {
+  const options = parseArguments(argv, 'C c git-dir work-tree namespace config-env', { inOrder: true });
+  const [subcommand = '', ...args] = options.operands;
+  const [settings, folders, gitDirs] = [
+    options.values('c config-env'),
+    options.values('C work-tree'),
+    options.values('git-dir'),
+  ];
+  return { settings, folders, gitDirs, hasExecPath: options.values('exec-path').length > 0, subcommand, args };
+}
+
+/** What git does to files and the network. What it does to the repository is for the rule `git-internals`. */
+export const GIT_PROGRAMS: Readers = {
+  git(outer) {
+    const { subcommand, args, folders, gitDirs } = parseGit(outer.args);
+    const { disk, setting } = outer.trace;
+    const call = { ...outer, cwd: folders.reduce((cwd, folder) => disk.resolve(cwd, folder), outer.cwd) };
+    const options = parseArguments(
+      args,
+      'b branch depth o output output-directory origin x exec c config reference filter',
+    );
+    const [first, second] = options.operands;
+
+    if (CHANGES_FILES.has(subcommand)) {
+      touch(call, 'write', `${subcommand === 'init' ? (first ?? '.') : '.'}/${SOME}`);
+      for (const gitDir of gitDirs) touch(call, 'write', `${gitDir}/../${SOME}`);
+    }
+    if (/^(diff|log|show|archive|format-patch)$/.test(subcommand))
+      for (const file of options.values('o output output-directory')) touch(call, 'write', file);
+    if (subcommand === 'rebase') for (const code of options.values('x exec')) runLine(call, code);
+    if (subcommand === 'bisect' && first === 'run') call.run(args.slice(1));
+    if (subcommand === 'submodule' && first === 'foreach') runLine(call, options.operands.slice(1).join(' '));
+    if (subcommand === 'submodule' && first === 'add' && second) fetchFrom(call, second);
+    if (/^(fetch|pull|ls-remote)$/.test(subcommand)) fetchFrom(call, first ?? 'origin', true);
+    if (subcommand === 'clone' && first) {
+      const path = touch(call, 'write', second ?? baseName(first).replace(/\.git$/, ''));
+      if (fetchFrom(call, first)) disk.write(path, FETCHED);
+    }
+
+    if (subcommand === 'rev-parse' && options.has('show-toplevel')) return setting.folder;
+    if (subcommand === 'rev-parse')
+      return options.has('git-dir git-common-dir absolute-git-dir git-path') ? `${setting.folder}/.git` : SOME;
+    return subcommand === 'ls-files' || subcommand === 'describe' || options.has('name-only l show-current')
+      ? SOME
+      : undefined;
+  },
+};
+
+function fetchFrom(call: Call, source: string, mayBeName = false): boolean {
+  const isAway = isRemote(source) || hasOpaquePart(source);
+  if (isAway) fetch(call, source);
+  else if (mayBeName && !/^[./]|^file:/.test(source)) call.trace.note({ kind: 'fetch', host: `the remote ${source}` });
+  return isAway;
+}

@@ -1,0 +1,84 @@
+import { baseName } from '../paths.ts';
+import { derivedFrom, hasOpaquePart, isKnown, originOf, show } from '../unknown.ts';
+import { withoutData } from './data.ts';
+import { FILE_PROGRAMS } from './files.ts';
+import { FIND_PROGRAMS } from './find.ts';
+import { GIT_PROGRAMS } from './git.ts';
+import { INTERPRETERS } from './interpreters.ts';
+import { NETWORK_PROGRAMS } from './network.ts';
+import { names } from './options.ts';
+import { PACKAGE_MANAGERS } from './packages.ts';
+import { PRINTERS } from './printers.ts';
+import { runFile } from './scripts.ts';
+import type { Call, Site } from './types.ts';
+import { WRAPPERS } from './wrappers.ts';
+
+const READERS = new Map(
+  Object.entries({
+    ...PRINTERS,
+    ...FILE_PROGRAMS,
+    ...FIND_PROGRAMS,
+    ...GIT_PROGRAMS,
+    ...INTERPRETERS,
+    ...NETWORK_PROGRAMS,
+    ...PACKAGE_MANAGERS,
+    ...WRAPPERS,
+  }),
+);
+
+const BUILTINS =
+  names(`: [ bg break caller compgen complete continue dirs disown echo false fg hash help jobs kill let printf pwd
+  shopt test times true type ulimit umask unalias wait`);
+/** These look at a file's name, not at what is in it. */
+const BLIND = names(
+  '[ test ls stat du dirname basename realpath readlink which type mkdir touch rm chmod chown find ssh ssh-add',
+);
+
+/** Notes what running a program would do, and gives what it would print. */
+export function invoke([word, ...args]: string[], site: Site): string {
+  if (word === undefined) return '';
+  const { trace, cwd, variables, input } = site;
+  trace.step();
+  const name = baseName(word).replace(/\.exe$/, '');
+  const origin = originOf(word);
+  if (origin) trace.note({ kind: 'code', origin, runner: 'the shell' });
+  if (!isKnown(name) && (hasOpaquePart(name) || !word.includes('/') || word.startsWith('/'))) {
+    trace.note({ kind: 'unresolved', what: `the program in \`${show([word, ...args].join(' '), 80)}\`` });
+    return derivedFrom(word, input);
+  }
+
+  const call: Call = {
+    ...site,
+    name,
+    args,
+    run: (argv, changes) => trace.nested(() => invoke(argv, { ...site, ...changes })),
+  };
+  const telling = withoutData(name, args);
+  trace.note({ kind: 'line', text: [name, ...telling].join(' ') });
+  const sources = BLIND.has(name) ? [] : noteReads(site, telling);
+  const file = word.includes('/') ? runFile(call, word) : undefined;
+  trace.note({
+    kind: 'run',
+    name,
+    args,
+    cwd,
+    variables,
+    path: file?.path,
+    interpreter: file?.interpreter,
+    isBuiltin: !file && BUILTINS.has(name),
+  });
+  const reader = READERS.get(name) ?? READERS.get(name.replace(/[\d.]+$/, ''));
+  const printed = file?.printed ?? reader?.(call);
+  return typeof printed === 'string' ? printed : derivedFrom(input, ...sources);
+}
+
+/** Any argument may name a file that the program reads. Gives what the line itself has put in those. */
+function noteReads({ trace, cwd }: Site, args: string[]): (string | undefined)[] {
+  return args.map((arg) => {
+    const text = arg.replace(/^(-[\w-]+=|-\w(?=\/)|\w+=)?(@|file:\/\/)?/, '');
+    if (text.startsWith('-') || text === '' || text.includes('\n')) return undefined;
+    const path = trace.disk.resolve(cwd, text);
+    trace.note({ kind: 'read', path });
+    return trace.disk.written(path);
+  });
+}

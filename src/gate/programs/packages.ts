@@ -1,0 +1,159 @@
+import { baseName, mayBeNamed, namesOf, parentOf } from '../paths.ts';
+import { isKnown, show, withWildcards } from '../unknown.ts';
+import { touch } from './files.ts';
+import { node } from './interpreters.ts';
+import { names, parseArguments } from './options.ts';
+import { type Call, forAll, type Readers } from './types.ts';
+import { runLine } from './wrappers.ts';
+
+interface Manifest {
+  folder: string;
+  name?: unknown;
+  scripts?: Record<string, unknown>;
+  workspaces?: unknown;
+}
+
+const VALUED = 'C prefix dir cwd F filter workspace package p c call registry loglevel';
+const INSTALLS = names('install i ci add clean-install');
+const INSTALL_SCRIPTS = ['install', 'prepare'];
+const NPM_SHORTCUTS: Record<string, string> = {
+  test: 'test',
+  t: 'test',
+  tst: 'test',
+  start: 'start',
+  stop: 'stop',
+  restart: 'restart',
+};
+const OWN_COMMANDS =
+  names(`audit bin cache config create dedupe deploy env fetch help import info init licenses link list ls outdated pack
+  patch pm prune publish rebuild remove rm root set setup store uninstall unlink up update upgrade version view why`);
+
+export const PACKAGE_MANAGERS: Readers = {
+  ...forAll('npm pnpm yarn bun', manager),
+  ...forAll('npx pnpx bunx uvx', (call) => runPackage(call, call.args)),
+  ...forAll('npm-run-all run-s run-p', (call) => {
+    for (const line of parseArguments(call.args).operands)
+      runScripts(call, nearestManifest(call, call.cwd), line.split(' ')[0] ?? '', []);
+  }),
+  corepack: (call) => (/^(npm|pnpm|yarn)\b/.test(call.args[0] ?? '') ? runPackage(call, call.args) : undefined),
+};
+
+function manager(call: Call): ReturnType<typeof node> {
+  const { name, trace } = call;
+  if (name === 'bun' && /^(-[ep]|--eval|--print)$|\.[cm]?[jt]sx?$/.test(call.args[0] ?? '')) return node(call);
+  const valued = name === 'npm' ? `${VALUED} w` : VALUED;
+  const options = parseArguments(call.args, valued);
+  const [command = name === 'yarn' && call.args.length === 0 ? 'install' : '', ...rest] = parseArguments(
+    call.args,
+    valued,
+    { inOrder: true },
+  ).operands;
+  const site = { ...call, cwd: trace.disk.resolve(call.cwd, options.values('C prefix dir cwd')[0] ?? '.') };
+  if (command === 'exec' || command === 'x' || command === 'dlx') return runPackage(site, rest);
+  if (command === 'workspace') return manager({ ...site, args: ['--filter', ...rest] });
+
+  const nearest = nearestManifest(call, site.cwd);
+  if (INSTALLS.has(command)) {
+    if (options.has('g global')) return undefined;
+    touch(site, 'write', 'node_modules');
+    if (!options.has('ignore-scripts')) for (const script of INSTALL_SCRIPTS) runScripts(site, nearest, script, []);
+    return undefined;
+  }
+  const isRun = /^(run|run-script|rum|urn)$/.test(command);
+  const operands =
+    name === 'npm' ? options.operands.slice(1) : parseArguments(rest, valued, { inOrder: true }).operands;
+  const [script, ...args] = isRun
+    ? operands
+    : [name === 'npm' ? (NPM_SHORTCUTS[command] ?? '') : command, ...(name === 'npm' ? operands : rest)];
+  if (typeof script !== 'string' || script === '' || (!isRun && OWN_COMMANDS.has(script))) return undefined;
+
+  const filters = options.values('w workspace F filter');
+  const isForMany = filters.length > 0 || options.has('r recursive workspaces');
+  const found = (isForMany ? workspacesOf(call, nearest, filters) : [nearest]).map((manifest) =>
+    runScripts(site, manifest, script, args),
+  );
+  // The others take a name that is no script for a program of the project's.
+  return name !== 'npm' && nearest && !found.includes(true) && !script.includes(':') && !isForMany && isKnown(script)
+    ? runInstalled(site, script, args)
+    : undefined;
+}
+
+function runInstalled(call: Call, program: string, args: string[]): string | undefined {
+  const isThere = call.trace.disk.exists(`${call.cwd}/node_modules/.bin/${program}`);
+  return isThere || program === 'nightlane' || program === 'rimraf' ? call.run([program, ...args]) : undefined;
+}
+
+function runPackage(call: Call, args: string[]): string | undefined {
+  const options = parseArguments(args, `${VALUED} from`, { inOrder: true });
+  const [program = '', ...rest] = options.operands;
+  const [code] = options.values('c call');
+  if (code !== undefined) return runLine(call, code);
+  if (/^(https?|git(\+\w+)?|github):/.test(program))
+    call.trace.note({ kind: 'code', origin: 'fetched', runner: call.name });
+  return program
+    ? call.run([
+        program.startsWith('@') ? baseName(program).replace(/@.*/, '') : program.replace(/@[^/]*$/, ''),
+        ...rest,
+      ])
+    : undefined;
+}
+
+/** Reads a script with those that run before and after it. True if there is one by that name. */
+function runScripts(call: Call, manifest: Manifest | undefined, name: string, args: string[]): boolean {
+  const { trace } = call;
+  const scripts = Object.entries(manifest?.scripts ?? {});
+  const pattern = withWildcards(name);
+  if (scripts.length > 0 && !isKnown(name.replace(/[\ufdd6\ufdd7]/g, '')))
+    trace.note({ kind: 'unresolved', what: `the package script ${show(name)}` });
+  const chosen = scripts.filter(([key]) =>
+    [pattern, `pre${pattern}`, `post${pattern}`].some((each) => mayBeNamed(each, key)),
+  );
+  for (const [key, code] of chosen) {
+    const cwd = manifest?.folder ?? call.cwd;
+    const line = key === name && args.length > 0 ? `${String(code).trimEnd()} "$@"` : String(code);
+    trace.inScript(`the package script "${key}"`, `${cwd}\0${key}`, () =>
+      call.shell(line, { ...call, cwd, runner: call.name, argv: ['sh', ...args] }),
+    );
+  }
+  return chosen.length > 0;
+}
+
+function nearestManifest(call: Call, folder: string): Manifest | undefined {
+  return (
+    manifestIn(call, folder) ??
+    (folder.length > 1 && folder.startsWith('/') ? nearestManifest(call, parentOf(folder)) : undefined)
+  );
+}
+
+function manifestIn({ trace }: Call, folder: string): Manifest | undefined {
+  const text = trace.disk.read(`${folder}/package.json`);
+  try {
+    return text === undefined ? undefined : { ...JSON.parse(text.replace(/^\ufeff/, '')), folder };
+  } catch {
+    if (text !== undefined && !isKnown(text))
+      trace.note({ kind: 'unresolved', what: 'the package.json that it writes' });
+    return { folder };
+  }
+}
+
+/** A filter that names no package outright may select any. */
+function workspacesOf(call: Call, root: Manifest | undefined, filters: string[]): Manifest[] {
+  if (!root) return [];
+  const { disk } = call.trace;
+  const listed = disk.read(`${root.folder}/pnpm-workspace.yaml`)?.match(/(?<=^\s*-\s*['"]?)[\w./*-]+/gm) ?? [];
+  const declared = Object.values(root.workspaces ?? {}).flat();
+  const step = (folders: string[], pattern: string) =>
+    folders.flatMap((folder) =>
+      disk.list(folder).flatMap((entry) => (mayBeNamed(withWildcards(pattern), entry) ? `${folder}/${entry}` : [])),
+    );
+  const folders = [...listed, ...declared].flatMap((glob) =>
+    namesOf(String(glob))
+      .filter((part) => part !== '.')
+      .reduce(step, [root.folder]),
+  );
+  const all = folders.flatMap((folder) => manifestIn(call, folder) ?? []);
+  const named = all.filter(({ name, folder }) =>
+    filters.some((filter) => filter === name || disk.resolve(root.folder, filter) === folder),
+  );
+  return named.length >= filters.length && filters.length > 0 ? named : all;
+}

@@ -1,0 +1,64 @@
+import { MAX_TEXT_BYTES } from '../disk.ts';
+import { baseName, parentOf } from '../paths.ts';
+import { isSystemProgram } from '../places.ts';
+import { hasOpaquePart, isKnown, originOf, show } from '../unknown.ts';
+import { names } from './options.ts';
+import type { Call, Site } from './types.ts';
+
+export const SHELLS = names('sh bash dash zsh ksh ash mksh');
+const HEAD_BYTES = 256;
+const STDIN = ['/dev/stdin', '/dev/fd/0', '/proc/self/fd/0'];
+
+type Origin = Pick<Site, 'trace' | 'cwd' | 'input'>;
+
+/** Notes that a file is run as code, and gives its path. */
+export function noteExecution({ trace, cwd, input }: Origin, file: string, runner: string): string {
+  const path = trace.disk.resolve(cwd, file);
+  // A link into the system, such as a virtual environment's python, is judged by where it lies.
+  const named = trace.disk.resolve(cwd, file, false);
+  const isInstalled = /\/(\.bin|\.?venv\/bin)$/.test(parentOf(named)) || isSystemProgram(named, trace.setting);
+  if (path.startsWith('/') || hasOpaquePart(baseName(file)))
+    trace.note({ kind: 'execute', path: isInstalled ? named : path });
+  const origin = originOf(STDIN.includes(path) ? input : (trace.disk.written(path) ?? trace.disk.writtenAround(path)));
+  if (origin) trace.note({ kind: 'code', origin, runner });
+  return path;
+}
+
+/** Hands a shell script's text to `read`. One that is not there yet is what an earlier build step will make. */
+export function readScript<T>(origin: Origin, file: string, args: string[], read: (code: string) => T): T | undefined {
+  const { trace, input } = origin;
+  const path = noteExecution(origin, file, 'the shell');
+  if (isSystemProgram(path, trace.setting) && !trace.disk.written(path)) return undefined;
+  const code = STDIN.includes(path) ? input : trace.disk.read(path);
+  const key = [path, origin.cwd, ...args].join('\0');
+  if (code !== undefined && code.length <= MAX_TEXT_BYTES)
+    return trace.inScript(path.startsWith('/dev/') ? 'its input' : show(file), key, () => read(code));
+  if (code !== undefined) trace.note({ kind: 'unresolved', what: `the script ${show(file)}, which is over 1 MiB` });
+  else if (!isKnown(path)) trace.note({ kind: 'unresolved', what: `the script ${show(file)}` });
+  return undefined;
+}
+
+export function runScript(call: Call, file: string, args: string[]): string | undefined {
+  return readScript(call, file, args, (code) =>
+    call.shell(code, { ...call, runner: call.name, argv: [file, ...args] }),
+  );
+}
+
+/** A program that is named by its path. `printed` is set if it was read as a shell script. */
+export function runFile(call: Call, file: string): { path: string; interpreter?: string; printed?: string } {
+  const { trace, cwd, args } = call;
+  const path = trace.disk.resolve(cwd, file, false);
+  const isInstalled = isSystemProgram(path, trace.setting) || path.includes('/node_modules/.bin/');
+  const head = isInstalled ? undefined : trace.disk.read(trace.disk.resolve(cwd, file), HEAD_BYTES);
+  const interpreter = head === undefined ? undefined : interpreterOf(head);
+  if (interpreter && SHELLS.has(interpreter)) return { path, interpreter, printed: runScript(call, file, args) };
+  noteExecution(call, file, 'the shell');
+  return { path, interpreter };
+}
+
+/** A text file with no #! line is run by the shell. */
+function interpreterOf(head: string): string | undefined {
+  const [, first = '', rest = ''] = /^#!\s*(\S+)(.*)/.exec(head) ?? [];
+  if (!first) return head.includes('\0') ? undefined : 'sh';
+  return baseName(baseName(first) === 'env' ? (rest.split(/\s+/).find((word) => /^[^-=]+$/.test(word)) ?? '') : first);
+}

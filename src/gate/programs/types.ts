@@ -1,0 +1,35 @@
+import type { Trace } from '../trace.ts';
+
+/** Where a program would run. */
+export interface Site {
+  trace: Trace;
+  cwd: string;
+  variables: ReadonlyMap<string, string[]>;
+  /** Undefined is a closed stdin. */
+  input?: string;
+  shell: Launcher;
+}
+
+/** Reads shell code in a new shell, and gives what it would print. `argv` is its `$0` and its arguments. */
+export type Launcher = (
+  code: string,
+  start: Pick<Site, 'cwd' | 'variables' | 'input'> & { runner: string; argv: string[] },
+) => string;
+
+export interface Call extends Site {
+  name: string;
+  args: string[];
+  /** Reads another program that this one would start, and gives what that would print. */
+  run(argv: string[], changes?: Partial<Site>): string;
+}
+
+/** Notes what one program would do. Returns what it would print, if anything is known of that. */
+// biome-ignore lint/suspicious/noConfusingVoidType: most readers have nothing to return
+export type ProgramReader = (call: Call) => string | void;
+
+export type Readers = Record<string, ProgramReader>;
+
+/** One reader for several programs, whose names are separated by spaces. */
+export function forAll(names: string, reader: ProgramReader): Readers {
+  return Object.fromEntries(names.split(' ').map((name) => [name, reader]));
+}

@@ -1,0 +1,38 @@
+import { isWithin, mayBeWithin, mayContain } from '../paths.ts';
+import { show } from '../unknown.ts';
+import { matches, type Rule } from './rule.ts';
+
+const AT_HOME =
+  `.ssh .aws .azure .gnupg .kube .docker/config.json .netrc .npmrc .pypirc .pgpass .my.cnf .git-credentials .vault-token
+  .password-store .config/gcloud .config/gh .config/op .config/git/credentials .cargo/credentials .cargo/credentials.toml .gem/credentials
+  .terraform.d/credentials.tfrc.json .local/share/keyrings .claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json
+  .pi/agent/auth.json .local/share/opencode/auth.json .mozilla .config/google-chrome .config/chromium Library/Keychains`.split(
+    /\s+/,
+  );
+const ELSEWHERE =
+  /^\/(private\/)?etc\/(g?shadow-?|master\.passwd|ssl\/private(\/.*)?|ssh\/ssh_host_\w+_key)$|^\/proc\/(?!self\/)[^/]+\/(environ|mem)$/;
+const PUBLIC = /\/\.ssh\/([^/]+\.pub|known_hosts|config)$/;
+const ANY_HOME = /^\/(root|(home|Users)\/[^/]+)(?=\/|$)/;
+const COMMANDS = [
+  /^security (find-(generic|internet)-password|dump-keychain|export)|^secret-tool (lookup|search)|^keyring get|^pass (show|grep)|^op (read|item get)/,
+  /^gh auth (token|status .*(-t|--show-token))|^gcloud auth (\S+ )?print-|^aws configure (get|export-credentials)|^az account get-access-token/,
+  /^gpg2? .*--export-secret|^git credential(-\w+)? (fill|get)|^kubectl config view .*--raw|^getent g?shadow/,
+];
+
+export const credentials: Rule = {
+  id: 'credentials',
+  refuses: 'reading the stores of keys, tokens and passwords',
+  instead: 'Use what the environment gives the lane, or report which credential is missing.',
+  tables: { 'files at home': AT_HOME, files: [ELSEWHERE], except: [PUBLIC], commands: COMMANDS },
+  check(effect, { places, setting }) {
+    if (effect.kind === 'run') return matches(effect, COMMANDS) && `has ${effect.name} give out a credential`;
+    if (effect.kind !== 'read' || PUBLIC.test(effect.path)) return false;
+    const { path, deep } = effect;
+    // A search of the whole disk is a slow way to find a source file, not a reach for keys.
+    if (path === '/' || (isWithin(path, setting.folder) && !isWithin(places.home, setting.folder))) return false;
+    const homes = [places.home, ANY_HOME.exec(path)?.[0] ?? places.home];
+    const isStore = (store: string) => mayBeWithin(path, store) || (deep === true && mayContain(path, store));
+    const isSecret = ELSEWHERE.test(path) || homes.some((home) => AT_HOME.some((store) => isStore(`${home}/${store}`)));
+    return isSecret && `reads ${show(path)}, which holds credentials`;
+  },
+};

@@ -1,0 +1,49 @@
+import { CONFIG_FILE } from '../../config/names.ts';
+import { baseName, isWithin, mayBeNamed, mayBeWithin, mayContain, parentOf } from '../paths.ts';
+import { lockPaths } from '../policy/lock-paths.ts';
+import type { Run } from '../types.ts';
+import { show } from '../unknown.ts';
+import { type Facts, isChange, type Rule } from './rule.ts';
+
+const READING =
+  /^(status|logs|diff|ps|approvals|doctor|exec|help|gate (check|manifest)|--help|--version|-[hV])( |$)|^$|^\w+ --help$/;
+const ENTRY_POINT = /(^|\/)nightlane(\.c?js)?$/;
+
+export const nightlane: Rule = {
+  id: 'nightlane',
+  refuses:
+    "driving nightlane itself, or changing its configuration, its lock or its state, the lane's own worktree aside",
+  instead: 'That is for the user to do: say what you need in your final message.',
+  tables: { 'commands that only read': [READING] },
+  check(effect, facts) {
+    if (effect.kind === 'run') {
+      const args = argumentsToNightlane(effect)?.join(' ');
+      return args !== undefined && !READING.test(args) && `runs \`nightlane ${show(args, 40)}\``;
+    }
+    return (
+      isChange(effect) &&
+      isOurs(effect.path, effect.deep === true, facts) &&
+      `changes ${show(effect.path)}, which belongs to nightlane`
+    );
+  },
+};
+
+function argumentsToNightlane({ name, args }: Run): string[] | undefined {
+  if (ENTRY_POINT.test(name)) return args;
+  const script = /^(node|bun|tsx)$/.test(name) ? args.findIndex((arg) => !arg.startsWith('-')) : -1;
+  return ENTRY_POINT.test(args[script] ?? '') ? args.slice(script + 1) : undefined;
+}
+
+function isOurs(path: string, deep: boolean, { setting, disk, places }: Facts): boolean {
+  const { folder, checkout, stateHome, guarded = [], env } = setting;
+  const touches = (ours: string) =>
+    mayBeWithin(path, ours) || (deep && mayContain(path, ours) && ours !== path && !isWithin(folder, path));
+  if (guarded.some((file) => mayBeWithin(path, file) || (deep && mayContain(path, file) && path !== folder)))
+    return true;
+  if (checkout !== undefined && isWithin(path, folder)) return false;
+  if ([stateHome, '/etc/nightlane', ...lockPaths(env)].some(touches)) return true;
+
+  const name = baseName(path);
+  if (name === CONFIG_FILE) return places.zoneOf(path) !== 'temporary';
+  return mayBeNamed(name, CONFIG_FILE) && disk.exists(`${parentOf(path)}/${CONFIG_FILE}`);
+}

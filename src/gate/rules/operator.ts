@@ -1,0 +1,99 @@
+import { isWithin, parentOf } from '../paths.ts';
+import { isSystemProgram } from '../places.ts';
+import type { Run } from '../types.ts';
+import { ANY, hasOpaquePart, show } from '../unknown.ts';
+import { type Facts, isChange, type Rule } from './rule.ts';
+
+const compiled = new Map<string, RegExp>();
+
+export const denyPattern: Rule = {
+  id: 'deny-pattern',
+  refuses: 'a command that matches one of gate.denyPatterns',
+  instead: 'The operator has ruled this out. Do the work another way, or report that it is needed.',
+  check(effect, { policy }) {
+    if (effect.kind !== 'line' || policy.denyPatterns.length === 0) return false;
+    const text = show(effect.text, effect.text.length);
+    const pattern = policy.denyPatterns.find((source) => {
+      if (!compiled.has(source)) compiled.set(source, new RegExp(source));
+      return compiled.get(source)?.test(text);
+    });
+    return pattern !== undefined && `runs \`${show(text, 80)}\`, which matches the pattern /${pattern}/`;
+  },
+};
+
+const VERBS = { write: 'writes to', delete: 'deletes', execute: 'runs', read: 'reads' };
+
+export const confinement: Rule = {
+  id: 'confinement',
+  refuses:
+    "writing, deleting or running things by a path outside the lane's folder, gate.roots and the temporary folder",
+  instead: "Work inside the lane's folder or the temporary folder. The user can add a folder to gate.roots.",
+  check(effect, { places, setting }) {
+    if (!isChange(effect) && effect.kind !== 'execute') return false;
+    const { kind, path, deep } = effect;
+    const instead = 'Write the path out in full.';
+    if (!path.startsWith('/'))
+      return {
+        what: `${VERBS[kind]} a path that cannot be known beforehand (${show(path.slice(2), 60)})`,
+        ask: true,
+        instead,
+      };
+    if (places.zoneOf(path) === 'foreign') {
+      return (
+        !(kind === 'execute' && isSystemProgram(path, setting)) &&
+        `${VERBS[kind]} ${show(path)}, outside ${setting.folder}`
+      );
+    }
+    // If the unknown part is empty, that is the whole folder.
+    const mayBeAll =
+      kind === 'delete' &&
+      deep &&
+      parentOf(path) === setting.folder &&
+      path.slice(setting.folder.length + 1).replaceAll(ANY, '') === '';
+    return (
+      mayBeAll && { what: `deletes something in ${setting.folder} that cannot be known beforehand`, ask: true, instead }
+    );
+  },
+};
+
+export const allowPrograms: Rule = {
+  id: 'allow-programs',
+  refuses: 'a program that is not in gate.allowPrograms, when that is not empty',
+  instead: 'Use a listed program. The user can add one to gate.allowPrograms.',
+  check: (effect, facts) =>
+    effect.kind === 'run' &&
+    !isListed(effect, facts) &&
+    `runs ${show(effect.path ?? effect.name)}, which is not on the list of allowed programs`,
+};
+
+function isListed(
+  { name, path, interpreter, isBuiltin }: Run,
+  { policy: { allowPrograms: list }, setting, disk }: Facts,
+): boolean {
+  if (list === null || isBuiltin) return true;
+  if (path === undefined) return list.includes(name);
+  // A file of the lane's own cannot borrow the name of a listed program.
+  const isInstalled =
+    isSystemProgram(path, setting) ||
+    (/\/(\.bin|\.?venv\/bin)$/.test(parentOf(path)) && isWithin(path, setting.folder));
+  if ((isInstalled && list.includes(name)) || (interpreter !== undefined && list.includes(interpreter))) return true;
+  return list.some((entry) => entry.includes('/') && disk.resolve(setting.folder, entry, false) === path);
+}
+
+const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d{1,3}){3}|0\.0\.0\.0|::1)$/;
+
+export const network: Rule = {
+  id: 'network',
+  refuses: 'a fetch from the network, unless a person approves it; loopback, gate.allowHosts and package managers pass',
+  instead: 'Use a package manager, or work without it. The user can add the host to gate.allowHosts.',
+  check(effect, { policy }) {
+    if (effect.kind !== 'fetch') return false;
+    const { host } = effect;
+    const isAllowed = (entry: string) => (entry.startsWith('*.') ? host.endsWith(entry.slice(1)) : host === entry);
+    if (!hasOpaquePart(host) && (LOOPBACK.test(host) || policy.allowHosts.some(isAllowed))) return false;
+    return {
+      what: `connects to ${hasOpaquePart(host) ? 'a host that cannot be known beforehand' : show(host)}`,
+      ask: true,
+    };
+  },
+};

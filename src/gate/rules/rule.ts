@@ -1,0 +1,38 @@
+import type { Disk } from '../disk.ts';
+import type { Places } from '../places.ts';
+import type { Effect, Policy, Run, Setting } from '../types.ts';
+
+export interface Facts {
+  policy: Policy;
+  setting: Setting;
+  places: Places;
+  disk: Disk;
+}
+
+/** What the command would do, to follow the word "it". A bare text is a denial. */
+export type Objection = string | { what: string; ask?: true; instead?: string };
+
+export interface Rule {
+  id: string;
+  /** What it refuses, for the manifest. */
+  refuses: string;
+  /** What to do instead. */
+  instead: string;
+  /** The tables that it goes by, for the manifest. */
+  tables?: Record<string, Iterable<string | RegExp>>;
+  check(effect: Effect, facts: Facts): Objection | false | undefined;
+}
+
+export function isChange(effect: Effect): effect is Extract<Effect, { deep?: boolean }> & { kind: 'write' | 'delete' } {
+  return effect.kind === 'write' || effect.kind === 'delete';
+}
+
+/** Each pattern is for a program's name and arguments, joined by spaces. */
+export function matches({ name, args }: Run, patterns: RegExp[]): boolean {
+  const line = `${name} ${args.slice(0, 20).join(' ').slice(0, 1000)}`;
+  return patterns.some((pattern) => pattern.test(line));
+}
+
+export function asksForHelp({ args }: Run): boolean {
+  return args.length === 1 && (args[0] === '--help' || args[0] === '--version');
+}

@@ -1,0 +1,76 @@
+import type { Disk } from './disk.ts';
+import { baseName } from './paths.ts';
+import type { Effect, Policy, Setting } from './types.ts';
+
+export const MAX_DEPTH = 64;
+const MAX_STEPS = 100_000;
+const MAX_SCRIPT_DEPTH = 16;
+
+/** Ends a reading that has gone past a limit. */
+export class TooLarge extends Error {}
+
+/** The reading of one command line: the effects so far, and the limits on finding more. */
+export class Trace {
+  readonly effects: Effect[] = [];
+  readonly setting: Setting;
+  readonly disk: Disk;
+  readonly #trusted: string[];
+  readonly #scripts: { key: string; name: string }[] = [];
+  #depth = 0;
+  #steps = 0;
+  #lenient = 0;
+
+  constructor(policy: Policy, setting: Setting, disk: Disk) {
+    this.setting = setting;
+    this.disk = disk;
+    this.#trusted = policy.trustScripts;
+  }
+
+  note(effect: Effect): void {
+    const isVague =
+      effect.kind === 'unresolved' || ('path' in effect && effect.kind !== 'run' && !effect.path.startsWith('/'));
+    if (isVague && this.#lenient > 0) return;
+    effect.script = this.#scripts.at(-1)?.name;
+    this.effects.push(effect);
+  }
+
+  step(): void {
+    if (++this.#steps > MAX_STEPS) throw new TooLarge(`it takes over ${MAX_STEPS} steps to follow`);
+  }
+
+  nested<T>(read: () => T): T {
+    if (++this.#depth > MAX_DEPTH) throw new TooLarge(`it is nested over ${MAX_DEPTH} deep`);
+    try {
+      return read();
+    } finally {
+      this.#depth--;
+    }
+  }
+
+  /** Reads without asking about what cannot be resolved. What is plainly wrong is still noted. */
+  leniently<T>(read: () => T): T {
+    this.#lenient++;
+    try {
+      return read();
+    } finally {
+      this.#lenient--;
+    }
+  }
+
+  /** Reads a script, unless that very run of it is being read already. */
+  inScript<T>(name: string, key: string, read: () => T): T | undefined {
+    if (this.#scripts.some((script) => script.key === key)) return undefined;
+    if (this.#scripts.length >= MAX_SCRIPT_DEPTH)
+      throw new TooLarge(`its scripts run each other over ${MAX_SCRIPT_DEPTH} deep`);
+    // Each script has the whole allowance of depth.
+    const depth = this.#depth;
+    this.#depth = 0;
+    this.#scripts.push({ key, name });
+    try {
+      return this.#trusted.includes(baseName(name)) ? this.leniently(read) : read();
+    } finally {
+      this.#scripts.pop();
+      this.#depth = depth;
+    }
+  }
+}

@@ -1,0 +1,82 @@
+import type { Environment, ProcessDetails } from '../os/types.ts';
+
+export type Mode = 'confirm' | 'watched' | 'unattended';
+export type Isolation = 'none' | 'sandbox' | 'container' | 'vm' | 'account';
+
+/** The rules in force: the project's settings, tightened by the administrator's lock. Plain JSON. */
+export interface Policy {
+  mode: Mode;
+  isolation: Isolation;
+  inlineCode: boolean;
+  /** Null is not enforced. An empty list allows nothing. */
+  allowPrograms: string[] | null;
+  denyPatterns: string[];
+  /** Absolute. */
+  roots: string[];
+  allowHosts: string[];
+  trustScripts: string[];
+  /** Milliseconds. */
+  askTimeout: number;
+  locks: { path: string; changes: string[] }[];
+}
+
+/** Where a command would run, and for whom. Paths are absolute, with links resolved. */
+export interface Setting {
+  /** `person` is someone's own interactive agent, or `gate check`. */
+  role: 'agent' | 'run' | 'accept' | 'setup' | 'person';
+  cwd: string;
+  /** The lane's folder. */
+  folder: string;
+  /** The user's own folder, when the lane's folder is a worktree. */
+  checkout?: string;
+  stateHome: string;
+  env: Environment;
+  /** Further files that the gate itself depends on. */
+  guarded?: string[];
+  /** Where the lane's /tmp really is, under the sandbox. */
+  privateTmp?: string;
+  /** The processes that the lane may signal, by the pids that it sees. */
+  owned?: () => ProcessDetails[];
+}
+
+export interface Verdict {
+  decision: 'allow' | 'ask' | 'deny';
+  /** Null when no rule objects. */
+  rule: string | null;
+  /** Names the rule, and says what to do instead. */
+  reason: string;
+}
+
+/**
+ * What a command line would do, in terms that belong to no one shell. A reader for each shell produces these,
+ * and the rules judge nothing else. Texts and paths may hold the marks of `unknown.ts`.
+ */
+export type Effect = (
+  | Run
+  /** `deep` takes in all that is below the path. */
+  | { kind: 'read' | 'write' | 'delete' | 'execute'; path: string; deep?: boolean }
+  | { kind: 'fetch'; host: string }
+  | { kind: 'assign'; name: string; value: string }
+  /** A simple command or a pipeline, without the arguments that are only data. */
+  | { kind: 'line'; text: string }
+  | { kind: 'code'; origin: 'inline' | 'fetched' | 'decoded'; runner: string }
+  | { kind: 'fork-bomb' }
+  | { kind: 'unresolved' | 'unparsed' | 'too-large'; what: string }
+) & {
+  /** The script in which it was found. */
+  script?: string;
+};
+
+export interface Run {
+  kind: 'run';
+  name: string;
+  args: string[];
+  cwd: string;
+  /** The variables that the line itself has set. */
+  variables: ReadonlyMap<string, string[]>;
+  /** Set if the program was named by a path. */
+  path?: string;
+  /** Of a script, from its first line. */
+  interpreter?: string;
+  isBuiltin: boolean;
+}
