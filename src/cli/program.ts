@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { defineGateCommands } from './define/gate.ts';
 import { defineJobCommands } from './define/jobs.ts';
+import { defineUpkeepCommands } from './define/upkeep.ts';
 import { defineWaveCommands } from './define/waves.ts';
 
 /** Only the definitions load here. Each command's code loads when it runs. */
@@ -16,5 +17,6 @@ export function buildProgram(): Command {
   defineWaveCommands(program);
   defineJobCommands(program);
   defineGateCommands(program);
+  defineUpkeepCommands(program);
   return program;
 }

@@ -52,7 +52,7 @@ export async function stampNestedWork(place: GitPlace): Promise<Stamps> {
     const nested = { ...place, gitDir: join(workTree, '.git'), workTree };
     if (!existsSync(nested.gitDir)) continue;
     const questions = [
-      ['status', '--porcelain'],
+      ['status', '--porcelain', '--ignore-submodules=dirty'],
       ['rev-list', '-n1', 'HEAD', '--not', '--remotes', '--tags'],
     ];
     const answers = await Promise.all(questions.map(async (args) => (await tryGit(nested, args)).stdout.toString()));

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { devNull } from 'node:os';
 import type { Environment } from '../os/types.ts';
 import { NightlaneError } from '../store/errors.ts';
+import { overrides, PROGRAM_SETTINGS, type ProgramSettings, parseSettings } from './programs.ts';
 
 /** The git folder is always named, since a lane can rewrite the `.git` file of its worktree. */
 export interface GitPlace {
@@ -9,6 +10,8 @@ export interface GitPlace {
   workTree?: string;
   /** Extra `key=value` settings. */
   settings?: string[];
+  /** If given, these are the only filters and drivers that may run: those that were set up before the wave. */
+  programs?: ProgramSettings;
   /** Locks that git holds for as long as it runs, even if its caller dies first. */
   lockFds?: number[];
 }
@@ -26,6 +29,7 @@ const SETTINGS = [
   'gc.auto=0',
   'maintenance.auto=false',
   'commit.gpgSign=false',
+  'core.alternateRefsCommand=',
   'merge.verifySignatures=false',
   'rerere.enabled=false',
   'submodule.recurse=false',
@@ -33,6 +37,7 @@ const SETTINGS = [
 ];
 const LOCATION_VARIABLES =
   /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|OBJECT_DIRECTORY|CONFIG|\w+_PATHSPECS)$/;
+const READS_NO_FILE = ['rev-parse', 'rev-list', 'merge-base', 'commit-tree', 'update-ref', 'symbolic-ref'];
 const LOCK_ERROR = /\.lock': File exists|could not lock/;
 const LOCK_WAITS_MS = [50, 100, 200, 400, 800, 1600, 3200];
 
@@ -45,12 +50,22 @@ export async function git(place: GitPlace, args: string[], input?: string): Prom
 
 /** Someone else's lock is waited for, and never deleted. */
 export async function tryGit(place: GitPlace, args: string[], input?: string): Promise<GitResult> {
+  const env = await disarmed(place, args);
   for (const wait of LOCK_WAITS_MS) {
-    const result = await spawnGit(place, args, input);
+    const result = await spawnGit(place, args, input, env);
     if (result.code === 0 || !LOCK_ERROR.test(result.stderr)) return result;
     await new Promise((resolve) => setTimeout(resolve, wait));
   }
-  return spawnGit(place, args, input);
+  return spawnGit(place, args, input, env);
+}
+
+export async function readPrograms(place: GitPlace): Promise<ProgramSettings> {
+  return parseSettings((await spawnGit(place, ['config', '-z', '--get-regexp', PROGRAM_SETTINGS])).stdout.toString());
+}
+
+async function disarmed(place: GitPlace, [command = '']: string[]): Promise<Environment> {
+  if (!place.programs || !place.workTree || READS_NO_FILE.includes(command)) return {};
+  return overrides(await readPrograms(place), place.programs, Number(process.env.GIT_CONFIG_COUNT) || 0);
 }
 
 export function gitFailure([command]: string[], { stderr, code }: GitResult): NightlaneError {
@@ -63,12 +78,17 @@ export function withoutGitLocation(env: Environment): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !LOCATION_VARIABLES.test(name)));
 }
 
-function spawnGit({ gitDir, workTree, settings = [], lockFds = [] }: GitPlace, args: string[], input?: string) {
+function spawnGit(
+  { gitDir, workTree, settings = [], lockFds = [] }: GitPlace,
+  args: string[],
+  input?: string,
+  env?: Environment,
+) {
   const options = [...SETTINGS, ...settings].flatMap((setting) => ['-c', setting]);
   const location = [`--git-dir=${gitDir}`, ...(workTree ? [`--work-tree=${workTree}`] : [])];
   const child = spawn('git', [...location, ...options, ...args], {
     cwd: workTree ?? '/',
-    env: { ...withoutGitLocation(process.env), LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0' },
+    env: { ...withoutGitLocation(process.env), ...env, LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0' },
     stdio: ['pipe', 'pipe', 'pipe', ...lockFds],
     // Out of its caller's group, so that a kill of that group cannot leave a lock file behind.
     detached: lockFds.length > 0,

@@ -1,4 +1,4 @@
-import { appendFileSync, copyFileSync, existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, copyFileSync, existsSync, lstatSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type GitPlace, git } from './command.ts';
 import { placeOf, type Worktree } from './worktree.ts';
@@ -16,14 +16,14 @@ export async function withStandIn<T>(
   const attachTo = (gitDir: string) => writeFileSync(join(worktree.path, '.git'), `gitdir: ${gitDir}\n`);
   if (!existsSync(standIn)) await copyRepository(repository, worktree, standIn);
   // A job that an earlier conductor started may be using the copy at this moment.
-  else if (!existsSync(join(standIn, IN_USE))) await copyState(repository, worktree, standIn);
-  writeFileSync(join(standIn, IN_USE), '');
+  else if (!isMarked(standIn)) await copyState(repository, worktree, standIn);
+  if (!isMarked(standIn)) writeFileSync(join(standIn, IN_USE), '', { flag: 'wx' });
   attachTo(standIn);
   try {
     return await use();
   } finally {
     attachTo(worktree.gitDir);
-    rmSync(join(standIn, IN_USE));
+    rmSync(join(standIn, IN_USE), { force: true, recursive: true });
   }
 }
 
@@ -48,7 +48,13 @@ async function copyRepository(repository: GitPlace, worktree: Worktree, standIn:
   renameSync(staging, standIn);
 }
 
+function isMarked(standIn: string): boolean {
+  return lstatSync(join(standIn, IN_USE), { throwIfNoEntry: false }) !== undefined;
+}
+
 async function copyState(repository: GitPlace, worktree: Worktree, standIn: string): Promise<void> {
+  // An earlier setup may have left links here, which must not be written through.
+  for (const name of ['HEAD', 'index']) rmSync(join(standIn, name), { force: true, recursive: true });
   writeFileSync(join(standIn, 'HEAD'), `${await git(placeOf(repository, worktree), ['rev-parse', 'HEAD'])}\n`);
   copyFileSync(join(worktree.gitDir, 'index'), join(standIn, 'index'));
 }

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { redactor } from '../config/secrets.ts';
 import { isLocked } from '../os/lock.ts';
 import type { Environment, Exit, Guarantee, ProcessDetails, ProcessId } from '../os/types.ts';
 import { readRecord, writeRecord } from '../store/files.ts';
@@ -75,7 +76,15 @@ export function readJob(dir: string): JobRecord | undefined {
 }
 
 export function writeJob(dir: string, record: JobRecord): void {
-  writeRecord(join(dir, RECORD_FILE), record);
+  writeRecord(
+    join(dir, RECORD_FILE),
+    JSON.parse(JSON.stringify(record, (key, value) => (key === 'command' ? redacted(value) : value))),
+  );
+}
+
+function redacted(command: string | string[]): string | string[] {
+  const { text } = redactor(process.env);
+  return Array.isArray(command) ? command.map(text) : text(command);
 }
 
 export function hasKeeper(dir: string): boolean {

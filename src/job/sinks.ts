@@ -1,4 +1,5 @@
 import { write } from 'node:fs';
+import { redactor } from '../config/secrets.ts';
 import type { Sink, SpawnRequest } from '../os/types.ts';
 import type { Clocks } from './clocks.ts';
 import type { Observer } from './observer.ts';
@@ -7,12 +8,14 @@ import type { JobSpec } from './record.ts';
 
 const RETRY_MS = 10;
 
-/** Where a job's output goes: to its folder or, under `exec`, to the caller. */
+/** Where a job's output goes: to its folder, without secrets, or, under `exec`, to the caller. */
 export function sinksFor(spec: JobSpec, clocks: Clocks, observer?: Observer): SpawnRequest['sinks'] {
   const store = (stream: Stream): Sink => {
     const writer = new OutputWriter(spec.dir, stream);
-    return (chunk) => {
+    const redact = redactor(spec.env).stream();
+    return (raw) => {
       clocks.heard();
+      const chunk = redact(raw);
       writer.write(chunk);
       observer?.output(stream, chunk);
       return undefined;

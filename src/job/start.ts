@@ -21,7 +21,12 @@ export async function startCommand(spec: JobSpec, rest: Pick<SpawnRequest, 'tag'
       : fail('ENOENT', `${name} was not found`);
   }
   try {
-    return await processes.spawn({ program, argv, cwd, env, attached, input, ...rest });
+    const spawned = await processes.spawn({ program, argv, cwd, env, attached, input, ...rest });
+    // An empty chunk tells a sink that stores its stream to give up what it has held back.
+    const flush = () => {
+      if (!attached) for (const stream of ['stdout', 'stderr'] as const) rest.sinks?.[stream](Buffer.alloc(0));
+    };
+    return { ...spawned, drain: () => spawned.drain().then(flush) };
   } catch (error) {
     const code = errnoOf(error) ?? 'EINVAL';
     const reasons: Record<string, string> = {

@@ -1,4 +1,5 @@
 import type { StandbySettings } from '../config/config.ts';
+import type { Policy } from '../gate/types.ts';
 import type { WorktreeHost } from '../git/worktree.ts';
 import type { Environment } from '../os/types.ts';
 import type { Lane } from '../plan/plan.ts';
@@ -14,6 +15,7 @@ export interface LaneContext {
   /** Present in a wave that has worktrees. */
   git?: LaneGit;
   standby: StandbySettings;
+  policy: Policy;
   /** Aborted when the lane must stop, with the failure to end on as its reason. */
   signal: AbortSignal;
   /** Why this agent must not be called at all: it cannot sign in, or the budget is spent. */

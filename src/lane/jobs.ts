@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { isSandboxItself } from '../gate/sandbox.ts';
 import { withoutGitLocation } from '../git/command.ts';
 import { describeEnding } from '../job/describe.ts';
 import { tailOf } from '../job/output.ts';
@@ -9,6 +10,7 @@ import type { Environment } from '../os/types.ts';
 import type { LaneContext } from './context.ts';
 import { lanePaths } from './paths.ts';
 import type { Aftermath, Cause, Failure, Progress } from './progress.ts';
+import { isolated } from './sandbox.ts';
 
 export interface LaneJob {
   dir: string;
@@ -33,8 +35,9 @@ export async function runLaneJob(context: LaneContext, progress: Progress, reque
     ...request,
     env: { ...environmentOf(context, progress), ...request.env },
   };
-  const record = await runJob(spec, signal);
-  return { dir, record, aftermath: { leftovers: record.leftovers, strangers: record.strangers, notes: [] } };
+  const record = await runJob(isolated(context, progress, spec), signal);
+  const leftovers = record.leftovers.filter(({ command }) => !isSandboxItself(command));
+  return { dir, record, aftermath: { leftovers, strangers: record.strangers, notes: [] } };
 }
 
 export function runShell(context: LaneContext, progress: Progress, text: string): Promise<LaneJob> {

@@ -35,11 +35,12 @@ function handover({ wave, lane }: LaneContext): string[] {
   );
 }
 
-function rules({ lane }: LaneContext): string {
+function rules({ lane, policy }: LaneContext): string {
   if (!lane.write) return '';
   const checks = lane.accept.map((command) => `\n    ${command}`).join('');
   const accepted = checks && ` Your work is accepted only if these commands pass:\n${checks}`;
-  return `You work unattended, in a git worktree of your own. Leave your changes in its files: the runner commits them.${accepted}`;
+  const readOnly = policy.isolation === 'sandbox' ? " You cannot commit, since git's own folder is read-only." : '';
+  return `You work unattended, in a git worktree of your own. Leave your changes in its files: the runner commits them.${readOnly}${accepted}`;
 }
 
 /** For an agent that takes over from a conversation that it cannot see. */

@@ -61,6 +61,8 @@ export interface Processes {
   guarantee: Guarantee;
   identify(pid: number): ProcessId | undefined;
   describe(id: ProcessId): ProcessDetails;
+  /** With the pid that the process itself sees, which differs in a sandbox. */
+  describeInside(id: ProcessId): ProcessDetails;
   /** Does nothing if the process is gone, or if its pid now belongs to another. */
   signal(id: ProcessId, ...signals: NodeJS.Signals[]): void;
   /** Starts a command whose descendants this process answers for. At most once in a process. */

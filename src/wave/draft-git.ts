@@ -1,5 +1,5 @@
 import type { Config } from '../config/config.ts';
-import { git } from '../git/command.ts';
+import { git, readPrograms } from '../git/command.ts';
 import { identitySettings } from '../git/commit.ts';
 import type { Project, Repository } from '../git/project.ts';
 import { branchTip, resolveCommit } from '../git/refs.ts';
@@ -46,7 +46,8 @@ export async function draftGit(
   const { commonDir, gitDir, root, subfolder } = repository;
   const checkout = { gitDir, workTree: root };
   await refuseBlockingBranches(repository);
-  const [settings, changes, listing] = await Promise.all([
+  const [programs, settings, changes, listing] = await Promise.all([
+    readPrograms(checkout),
     identitySettings(checkout),
     git(checkout, ['status', '--porcelain', '--untracked-files=normal']),
     git(checkout, ['--literal-pathspecs', 'ls-tree', '-z', '--name-only', commit, `${subfolder || '.'}/`]),
@@ -66,7 +67,7 @@ export async function draftGit(
   if (changes)
     notes.push(`Worktrees start from commit ${commit.slice(0, 8)}. Your uncommitted changes are not in them.`);
   const setup = config.setup ?? (inferred ? [inferred] : []);
-  return { git: { commonDir, subfolder, base: commit, setup, settings }, notes };
+  return { git: { commonDir, subfolder, base: commit, setup, settings, programs }, notes };
 }
 
 /** Git cannot have both a branch `a` and a branch `a/b`. */

@@ -7,6 +7,7 @@ import { secretNames } from '../config/secrets.ts';
 import { refuseProblems, Source } from '../config/source.ts';
 import { compilePolicy } from '../gate/policy/compile.ts';
 import { whyNotUnattended } from '../gate/policy/unattended.ts';
+import { requireSandbox } from '../gate/sandbox.ts';
 import { findProject, type Project } from '../git/project.ts';
 import { callerEnvironment } from '../os/own-process.ts';
 import { loadPlan } from '../plan/load.ts';
@@ -62,6 +63,7 @@ export async function draftWave({ cwd, work, agent, name, base }: WaveRequest): 
       `The gate's ${unfit}`,
       'Nothing was started. Set that, or use "mode: watched".',
     );
+  if (policy.isolation === 'sandbox') requireSandbox(callerEnvironment());
   const checkout = existsSync(join(project.dir, CONFIG_FILE)) ? project.dir : (project.repository?.root ?? project.dir);
 
   const hasWorktrees = plan.lanes.some(({ place }) => place === 'worktree');

@@ -20,6 +20,7 @@ export function laneContexts(wave: Wave, journal: Journal, lockFd: number) {
     env,
     project: wave.project,
     standby: wave.standby,
+    policy: wave.policy,
     git: laneGit(wave, [lockFd]),
     queueToMerge: queue(),
   };
@@ -53,9 +54,15 @@ export function laneContexts(wave: Wave, journal: Journal, lockFd: number) {
 
 export function laneGit({ dir, name, git }: Wave, lockFds: number[] = []): LaneGit | undefined {
   if (!git) return undefined;
-  const { commonDir, settings, subfolder, setup } = git;
+  const { commonDir, settings, programs, subfolder, setup } = git;
   const lockPath = repositoryLock(wavePaths(dir).home, commonDir);
-  return { repository: { gitDir: commonDir, settings, lockFds }, lockPath, branch: waveBranch(name), subfolder, setup };
+  return {
+    repository: { gitDir: commonDir, settings, programs, lockFds },
+    lockPath,
+    branch: waveBranch(name),
+    subfolder,
+    setup,
+  };
 }
 
 /** One at a time, in order of arrival. A lane that is stopped while it waits is let out at once. */

@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import type { Config } from '../config/config.ts';
 import { toName } from '../config/names.ts';
 import type { Policy } from '../gate/types.ts';
+import type { ProgramSettings } from '../git/programs.ts';
 import type { Project } from '../git/project.ts';
 import type { Plan } from '../plan/plan.ts';
 import { readRecord } from '../store/files.ts';
@@ -31,6 +32,7 @@ export interface WaveGit {
   setup: string[];
   /** `key=value` settings for the runner's own git commands. */
   settings: string[];
+  programs: ProgramSettings;
 }
 
 export interface Wave extends Snapshot {

@@ -12,6 +12,12 @@ export function describe({ pid }: ProcessId): ProcessDetails {
   return { pid, command: command.slice(0, MAX_COMMAND_LENGTH), ports: listeningPorts(pid) };
 }
 
+export function describeInside(id: ProcessId): ProcessDetails {
+  const pidsOf = (pid: number | 'self') => /^NSpid:(.*)/m.exec(readProc(pid, 'status') ?? '')?.[1]?.match(/\d+/g) ?? [];
+  // One namespace down from ours, if there is one.
+  return { ...describe(id), pid: Number(pidsOf(id.pid)[pidsOf('self').length] ?? id.pid) };
+}
+
 function listeningPorts(pid: number): number[] {
   const descriptors = attempt(() => readdirSync(`/proc/${pid}/fd`)) ?? [];
   const targets = descriptors.map((fd) => attempt(() => readlinkSync(`/proc/${pid}/fd/${fd}`)));

@@ -1,7 +1,7 @@
 import { readlinkSync, realpathSync } from 'node:fs';
 import { attempt } from '../errno.ts';
 import type { Processes, ProcessId } from '../types.ts';
-import { describe } from './describe.ts';
+import { describe, describeInside } from './describe.ts';
 import { descendantsOf, listPids, readProc, readStat } from './proc.ts';
 import { becomeSubreaper, endWithParent, reapedFamily } from './reaper.ts';
 import { signal } from './signal.ts';
@@ -12,6 +12,7 @@ export const linuxProcesses: Processes = {
   guarantee: { name: 'subreaper' },
   identify,
   describe,
+  describeInside,
   signal,
   spawn,
   newTag,

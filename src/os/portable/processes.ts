@@ -16,7 +16,8 @@ export const portableProcesses: Processes = {
       'Listening ports are not listed.',
   },
   identify,
-  describe: ({ pid }) => ({ pid, command: rowOf(pid)?.command ?? '(already gone)', ports: [] }),
+  describe,
+  describeInside: describe,
   signal({ pid, born }, ...signals) {
     if (rowOf(pid)?.born === born) for (const name of signals) attempt(() => process.kill(pid, name));
   },
@@ -43,6 +44,10 @@ export const portableForeground: Foreground = {
 
 function rowOf(pid: number) {
   return processTable().find((row) => row.pid === pid);
+}
+
+function describe({ pid }: ProcessId) {
+  return { pid, command: rowOf(pid)?.command ?? '(already gone)', ports: [] };
 }
 
 function identify(pid: number): ProcessId | undefined {

@@ -1,0 +1,77 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { findProgram } from '../os/programs.ts';
+import type { Environment } from '../os/types.ts';
+import { NightlaneError } from '../store/errors.ts';
+
+/** Applied in order, on top of the whole machine read-only. */
+export type Mount = { kind: 'writable' | 'read-only'; path: string; from?: string } | { kind: 'hidden'; path: string };
+
+/** Root keeps its capabilities in a sandbox unless they are dropped, and could then undo the mounts. */
+const WALLS = [
+  '--unshare-pid',
+  '--unshare-ipc',
+  '--cap-drop',
+  'ALL',
+  '--ro-bind',
+  '/',
+  '/',
+  '--dev',
+  '/dev',
+  '--proc',
+  '/proc',
+];
+/** A socket can be used through a read-only mount, and these would run anything outside on request. */
+const SOCKETS = [
+  '/run/docker.sock',
+  '/run/podman',
+  '/run/containerd',
+  '/run/user',
+  '/run/dbus',
+  '/run/systemd/private',
+  '/run/screen',
+];
+
+/** A command line that runs `command` under bubblewrap. */
+export function sandboxed(command: string[], cwd: string, mounts: Mount[], env: Environment): string[] {
+  const flags = mounts.flatMap((mount) => {
+    if (mount.kind === 'hidden') return ['--tmpfs', mount.path];
+    return [mount.kind === 'writable' ? '--bind-try' : '--ro-bind-try', mount.from ?? mount.path, mount.path];
+  });
+  const sealed = mounts.flatMap(({ kind, path }) => (kind === 'hidden' ? ['--remount-ro', path] : []));
+  return [bubblewrap(env), ...WALLS, ...socketCovers(), ...flags, ...sealed, '--chdir', cwd, '--', ...command];
+}
+
+/** Refuses unless a sandbox can really be made here. */
+export function requireSandbox(env: Environment): void {
+  const [program = '', ...args] = sandboxed(['/bin/sh', '-c', ':'], '/', [], env);
+  const { status, stderr } = spawnSync(program, args, { encoding: 'utf8', cwd: '/' });
+  if (status !== 0) throw unavailable(`bubblewrap fails here: ${stderr?.trim()}`, 'Allow it to use user namespaces');
+}
+
+/** Whether a process is bubblewrap's own first process, which ends with the last of the others. */
+export function isSandboxItself(command: string): boolean {
+  return command.includes(`bwrap ${WALLS.join(' ')}`);
+}
+
+function bubblewrap(env: Environment): string {
+  if (process.platform !== 'linux')
+    throw unavailable('it needs Linux', 'Run nightlane in a Linux container or virtual machine');
+  const program = findProgram('bwrap', env, '/');
+  if (!program) throw unavailable('bubblewrap (bwrap) is not installed', 'Install it');
+  return program;
+}
+
+function socketCovers(): string[] {
+  return SOCKETS.filter((path) => existsSync(path)).flatMap((path) =>
+    existsSync(`${path}/.`) ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path],
+  );
+}
+
+function unavailable(why: string, remedy: string): NightlaneError {
+  return new NightlaneError(
+    'invalid-config',
+    `gate.isolation is "sandbox", but ${why}.`,
+    `${remedy}, or set gate.isolation to the isolation that you provide yourself: container, vm or account.`,
+  );
+}

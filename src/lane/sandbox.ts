@@ -1,0 +1,89 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Agent } from '../agents/types.ts';
+import { type Mount, sandboxed } from '../gate/sandbox.ts';
+import type { JobSpec } from '../job/record.ts';
+import { attempt } from '../os/errno.ts';
+import { programPath } from '../os/own-process.ts';
+import { findProgram } from '../os/programs.ts';
+import { makeFolder } from '../store/home.ts';
+import { agentFolders } from './agent-folders.ts';
+import type { LaneContext } from './context.ts';
+import { lanePaths } from './paths.ts';
+import { currentAgent, type Progress } from './progress.ts';
+
+/** The home folder is read-only, so tools keep their caches in the lane's own /tmp. */
+const CACHES = {
+  TMPDIR: '/tmp',
+  XDG_CACHE_HOME: '/tmp/.cache',
+  npm_config_cache: '/tmp/.cache/npm',
+  PNPM_HOME: '/tmp/.cache/pnpm-home',
+  YARN_GLOBAL_FOLDER: '/tmp/.cache/yarn-global',
+  BUN_INSTALL_CACHE_DIR: '/tmp/.cache/bun',
+  GOMODCACHE: '/tmp/.cache/go-mod',
+};
+
+/** What the gate must know in order to see files as the lane does. */
+export function sandboxSetting(context: LaneContext): { privateTmp?: string } {
+  return context.policy.isolation === 'sandbox' ? { privateTmp: join(sandboxFolder(context), 'tmp') } : {};
+}
+
+export function sandboxFolder({ wave, lane }: LaneContext): string {
+  return join(lanePaths(wave.dir, lane.id).dir, 'sandbox');
+}
+
+/** The job as it runs under the policy's isolation. */
+export function isolated(context: LaneContext, progress: Progress, spec: JobSpec): JobSpec {
+  const { privateTmp } = sandboxSetting(context);
+  if (!privateTmp) return spec;
+  const { lane, wave, home, policy, git } = context;
+  const { stage, worktree } = progress;
+  const paths = lanePaths(wave.dir, lane.id);
+  const agent = stage === 'work' && lane.task.kind === 'agent' ? currentAgent(lane.task, progress) : undefined;
+  const mayWrite = lane.write || !agent;
+  const mount = (kind: Mount['kind'], ...each: (string | false | undefined)[]): Mount[] =>
+    each.flatMap((path) => (path ? { kind, path } : []));
+
+  const mounts: Mount[] = [
+    { kind: 'writable', path: '/tmp', from: makeFolder(privateTmp) },
+    ...mount('read-only', ...neededFromTmp(context, spec)),
+    ...mount('writable', ...(mayWrite ? policy.roots : [])),
+    ...mount('read-only', git?.repository.gitDir),
+    ...(agent ? agentMounts(context, agent) : []),
+    ...mount('hidden', home),
+    ...mount('read-only', paths.needs, paths.message, makeFolder(paths.scratch)),
+    ...mount(mayWrite ? 'writable' : 'read-only', worktree?.path),
+    ...mount('read-only', worktree && join(worktree.path, '.git')),
+    ...mount('writable', stage === 'setup' && join(paths.scratch, 'setup.git')),
+  ];
+  return { ...spec, command: sandboxed(spec.command, spec.cwd, mounts, context.env), env: { ...spec.env, ...CACHES } };
+}
+
+function agentMounts(context: LaneContext, { kind, env }: Agent): Mount[] {
+  return agentFolders(kind, { ...context.env, ...env, ...context.lane.env }).flatMap((folder, index): Mount[] => {
+    const path = realpathSync.native(makeFolder(folder.path));
+    const state = folder.state.map((name) => (name.endsWith('/') ? makeFolder(join(path, name)) : join(path, name)));
+    return [
+      { kind: 'writable', path, from: makeFolder(join(sandboxFolder(context), `${kind}-${index}`)) },
+      ...state.map((each): Mount => ({ kind: 'writable', path: each })),
+      ...folder.settings.map((name): Mount => ({ kind: 'read-only', path: join(path, name) })),
+    ];
+  });
+}
+
+/** The real /tmp is out of sight, with its sockets. The folders in it that this job is made of show through. */
+function neededFromTmp({ project, git, env: callers }: LaneContext, { command, cwd, env }: JobSpec): string[] {
+  const programs = [process.execPath, programPath('keeper'), findProgram(command[0] ?? '', env, cwd)];
+  const real = programs.map((path) => path && attempt(() => realpathSync.native(path)));
+  const places = [
+    project,
+    git?.repository.gitDir,
+    callers.HOME,
+    env.HOME,
+    env.PATH,
+    ...command.slice(0, 2),
+    ...programs,
+    ...real,
+  ];
+  return [...new Set(places.join(':').match(/(?<=^|:)\/tmp\/[^/:]+/g))].filter((path) => existsSync(path));
+}
