@@ -61,7 +61,12 @@ const STATUS =
 
 /** Stack frames, test reports and failed tools may pass through an agent's stderr. They are not its own errors. */
 const NOT_THE_AGENTS =
-  /^\s+at |\bassert|\bexpect(ed)?\b|^\s*(FAIL|PASS|not ok|ok|✓|✗|×)\s|executing tool|tools?::|\bmcp\b|\bhook\b/i;
+  /^\s+at |\bassert|^\W*(warn|expected\b)|\bexpect\(|\bexpected .*\b(to (be|equal|have)|but|got|received)\b|\d passed|^Attempt \d+ failed|^\s*(FAIL|PASS|not ok|ok|✓|✗|×)\s|executing tool|tools?::|\bmcp\b|\bhook\b/i;
+
+/** Options, paths and file names, in which "rate-limit" is only a name. */
+const NAMES_ONLY = /(?<!\S)['"]?(--\S+|(?!\/login\b|HTTP\/)[\w.-]*\/[\w./-]+\S*|[\w-]+\.[a-z]{1,4}\b)/g;
+/** An error of no known kind that comes later is what the CLI really ended on. */
+const ANY_ERROR = /^(\w+Error|panic|thread .* panicked)\b/;
 
 export function classify({ text, code = '', status, delayMs = 0 }: Fault): FaultClass | undefined {
   const said = `${text}\n${code}`;
@@ -72,18 +77,17 @@ export function classify({ text, code = '', status, delayMs = 0 }: Fault): Fault
   return NETWORK.test(said) ? 'network' : delayMs > 60_000 ? 'rate-limit' : undefined;
 }
 
-/** The last line of a failed CLI's stderr that tells of a known kind of error. */
+/** The error that a failed CLI ended its stderr with, if that is of a known kind. */
 export function faultInStderr(tail: string): Fault | undefined {
-  const faults = tail.split('\n').flatMap((line) => (NOT_THE_AGENTS.test(line) ? [] : { text: line.trim() }));
-  const index = faults.findLastIndex((fault) => classify(fault));
+  const lines = tail.split('\n').flatMap((line) => (NOT_THE_AGENTS.test(line) ? [] : line.trim()));
+  const isKnown = (line: string) => classify({ text: line.replace(NAMES_ONLY, '') }) !== undefined;
+  const index = lines.findLastIndex((line) => isKnown(line) || ANY_ERROR.test(line));
+  const [line = '', next = ''] = index < 0 ? [] : lines.slice(index, index + 2);
   // The time of a reset may stand on the next line.
-  const [line, next] = index < 0 ? [] : faults.slice(index, index + 2);
-  return line && next && /\b(resets?|again|retry)\b/i.test(next.text) ? { text: `${line.text} ${next.text}` } : line;
+  return isKnown(line) ? { text: /\b(resets?|again|retry)\b/i.test(next) ? `${line} ${next}` : line } : undefined;
 }
 
 function byStatus(status: number): FaultClass | undefined {
   if (status >= 500) return 'provider';
-  return ({ 401: 'auth', 402: 'billing', 403: 'auth', 408: 'network', 413: 'context', 429: 'rate-limit' } as const)[
-    status
-  ];
+  return ({ 401: 'auth', 402: 'billing', 408: 'network', 413: 'context', 429: 'rate-limit' } as const)[status];
 }

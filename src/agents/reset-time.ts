@@ -7,21 +7,41 @@ const UNIT_MS: Record<string, number> = { w: 604_800_000, d: 86_400_000, h: 3_60
 /** A clock time is cut to the minute and read a little late, so one that has only just passed is not tomorrow's. */
 const JUST_PASSED_MS = 5 * 60_000;
 
-const CUE = '(?:resets?|try again|retry|available again)';
+const BEYOND_BELIEF_MS = 100 * 365 * 86_400_000;
+/** Abbreviations are not unique, and these are what they mean to the providers. */
+const OFFSETS: Record<string, number> = {
+  PST: -8,
+  PDT: -7,
+  MST: -7,
+  MDT: -6,
+  CST: -6,
+  CDT: -5,
+  EST: -5,
+  EDT: -4,
+  CET: 1,
+  CEST: 2,
+  JST: 9,
+};
+
+const CUE = '(?:resets?|try again|retry|available again|regain access)';
+const DAY_FIRST = new RegExp(String.raw`\b(\d{1,2})(?:st|nd|rd|th)? (${MONTHS.join('|')})[a-z]*`, 'i');
 const EPOCH = /(?:resets?_?at\\?"?\s*[:=]\s*|limit reached\|)(\d{10})(?:\d{3})?\b/i;
 const SECONDS_FIELD = /(?:resets_in_seconds|retry.?after|retryDelay)\\?"?\s*[:=]\s*\\?"?(\d+(?:\.\d+)?)/i;
 const ISO = new RegExp(
-  String.raw`${CUE}\D{0,12}(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d)?)(?:\.\d+)? ?(Z|UTC|[+-]\d\d:?\d\d)?`,
+  String.raw`${CUE}\D{0,12}(\d{4}-\d\d-\d\d)(?:T| at | )(\d\d:\d\d(?::\d\d)?)(?:\.\d+)? ?(Z|UTC|[+-]\d\d:?\d\d)?`,
   'i',
 );
 const SPAN_PART =
   /(\d+(?:\.\d+)?) ?(ms|milliseconds?|w(?:eeks?)?|d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)(?![a-z])/gi;
-const SPAN = new RegExp(`${CUE} (?:in|after) (?:~|about )?((?:${SPAN_PART.source}(?:,? (?:and )?)?)+)`, 'i');
+const SPAN = new RegExp(
+  `(?:${CUE} (?:in|after)|wait(?: for)?) (?:~|about )?((?:${SPAN_PART.source}(?:,? (?:and )?)?)+)`,
+  'i',
+);
 const CLOCK = new RegExp(
   `${CUE} (?:at |on )?(?<tomorrow>tomorrow,? ?)?(?:(?<weekday>${WEEKDAYS.join('|')})[a-z]*,? ?)?` +
     String.raw`(?:(?<month>${MONTHS.join('|')})[a-z]*\.? (?<day>\d{1,2})(?:st|nd|rd|th)?(?!\d)(?:,? (?<year>\d{4}))?,? ?)?(?:at )?` +
     String.raw`(?:(?<hour>\d{1,2})(?=:\d\d| ?[ap]\.?m)(?::(?<minute>\d\d))?(?::\d\d)? ?(?:(?<half>[ap])\.?m\.?)?)?` +
-    String.raw` ?(?:\((?<zone>[\w/+-]+)\)|(?<utc>UTC|GMT)\b)?`,
+    String.raw` ?(?:\((?<zone>[\w/:+-]+)\)|(?<short>(?:UTC|GMT)(?:[+-][\d:]+)?|[A-Z]{1,3}T)\b)?`,
   'gi',
 );
 
@@ -29,8 +49,17 @@ const CLOCK = new RegExp(
  * When a limit ends, in epoch milliseconds, if the fault says. `at` is when it was reported, and `zone` the
  * agent's own time zone, for times that name none.
  */
-export function resetTime({ resetAt, delayMs, text: raw }: Fault, at: number, zone?: string): number | undefined {
-  const text = raw.replace(/\s+/g, ' ');
+export function resetTime(fault: Fault, at: number, zone?: string): number | undefined {
+  const time = statedTime(fault, at, zone);
+  return time !== undefined && time - at < BEYOND_BELIEF_MS ? time : undefined;
+}
+
+function statedTime({ resetAt, delayMs, text: raw }: Fault, at: number, zone?: string): number | undefined {
+  const text = raw
+    .replace(/\s+/g, ' ')
+    .replace(/\b(in|after) an? (?=hour|minute|day|week)/i, '$1 1 ')
+    .replace(/retry-after: (?=[a-z]{3},)/i, 'retry ')
+    .replace(DAY_FIRST, '$2 $1');
   const now = DateTime.fromMillis(at, { zone: zone && IANAZone.isValidZone(zone) ? zone : 'system' });
   const [epoch, seconds] = [EPOCH.exec(text)?.[1], SECONDS_FIELD.exec(text)?.[1]];
   if (resetAt) return resetAt;
@@ -58,8 +87,8 @@ function isoIn(text: string, now: DateTime): number | undefined {
 function clockIn(text: string, local: DateTime): number | undefined {
   const stated = [...text.matchAll(CLOCK)].map(({ groups }) => groups ?? {}).find(({ hour, month }) => hour ?? month);
   if (!stated) return undefined;
-  const { tomorrow, weekday, month, day, year, hour = '0', minute = '0', half, zone, utc } = stated;
-  const now = zone && IANAZone.isValidZone(zone) ? local.setZone(zone) : utc ? local.toUTC() : local;
+  const { tomorrow, weekday, month, day, year, hour = '0', minute = '0', half, zone, short } = stated;
+  const now = inZone(local, zone ?? short ?? '');
   const time = { hour: half ? (Number(hour) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hour), minute: Number(minute) };
 
   const years = year ? [Number(year)] : [now.year - 1, now.year, now.year + 1];
@@ -77,4 +106,10 @@ function clockIn(text: string, local: DateTime): number | undefined {
   // A date that lies a little behind is stale, not next year's.
   const slack = year ? Number.POSITIVE_INFINITY : month ? 30 * 86_400_000 : JUST_PASSED_MS;
   return moments.find((moment) => moment > now.toMillis() - slack);
+}
+
+function inZone(local: DateTime, name: string): DateTime {
+  const offset = OFFSETS[name];
+  const there = offset === undefined ? local.setZone(name.replace(/^GMT/, 'UTC')) : local.toUTC(offset * 60);
+  return name && there.isValid ? there : local;
 }

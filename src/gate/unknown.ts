@@ -17,6 +17,9 @@ export const OWN_PID = '\ufdd5';
 export const STAR = '\ufdd6';
 export const ONE = '\ufdd7';
 
+/** All that is below a folder, however deep. */
+export const EVERYTHING = STAR + STAR;
+
 const MARK = /[\ufdd0-\ufdd7]/;
 const OPAQUE = /[\ufdd0\ufdd2-\ufdd4]/;
 const TAINTS = [FETCHED, DECODED, FOUND_PID];

@@ -112,7 +112,5 @@ export function tryAgain(progress: Progress, failure: Failure): Turn {
 export function feedbackOn({ reason, remedy, stdout, stderr }: Failure): string {
   const output = [stdout, stderr].filter(Boolean).join('\n');
   const evidence = output && `The end of its output:\n\n${output.replace(/^/gm, '    ')}`;
-  return [`The task is not finished: ${reason}.`, evidence, remedy, 'Put that right and finish the task.']
-    .filter(Boolean)
-    .join('\n\n');
+  return [`The task is not finished: ${reason}.`, evidence, remedy].filter(Boolean).join('\n\n');
 }

@@ -16,7 +16,9 @@ const MAX_FILES_NAMED = 100;
 export async function promptFor(context: LaneContext, progress: Progress, task: string): Promise<string> {
   const { session, replied } = currentConversation(progress.dialogue) ?? {};
   if (session && replied)
-    return progress.feedback ?? 'You were interrupted. Carry on from where you were, and finish the task.';
+    return [progress.feedback ?? 'You were interrupted.', 'Carry on from where you were, and finish the task.'].join(
+      '\n\n',
+    );
   const parts = [
     task.trimEnd(),
     ...handover(context),

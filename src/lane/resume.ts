@@ -6,7 +6,7 @@ import { UNUSED } from './recovery/dialogue.ts';
 /** Where a failed lane picks up when a person resumes it: in the same worktree and conversation. */
 export function resumedProgress(lane: Lane, progress: Progress, failure: Failure, note?: string): Progress {
   const { step, stage, attempts, worktree, merging } = progress;
-  const dialogue = { ...progress.dialogue, used: UNUSED, limitedSince: undefined };
+  const dialogue = { ...progress.dialogue, used: UNUSED, refused: undefined, limitedSince: undefined };
   const resumed = withNote(
     { ...progress, dialogue, step: step + 1, lastAttempt: attempts + lane.attempts, merging: undefined },
     note,

@@ -28,7 +28,10 @@ export function loadPlan(source: Source, around: PlanSurroundings): Plan {
   const top = source.fields(planShape, source.value);
   const entries = laneEntries(source, top.lanes);
   const defaults = source.fields(defaultsShape, top.defaults, ['defaults']);
-  if (around.agent !== undefined) defaults.agent = around.agent;
+  if (around.agent !== undefined) {
+    if (defaults.agent !== undefined && defaults.agent !== around.agent) defaults.model = defaults.args = undefined;
+    defaults.agent = around.agent;
+  }
 
   const tasks = new TaskReader(source, around.dir, around.roster, defaults);
   const drafts = entries.map((entry, index) => {

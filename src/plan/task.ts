@@ -46,9 +46,18 @@ export class TaskReader {
       if (key in lane || !this.#said.has(message)) this.#source.complain(path, message);
       this.#said.add(message);
     };
-    const options = { ...this.#defaults, ...lane };
+    // A default model, and default arguments, are those of the default agent.
+    const { model: _model, args: _args, ...general } = this.#defaults;
+    const isOther = general.agent !== undefined && (lane.agent ?? general.agent) !== general.agent;
+    const options = { ...(isOther ? general : this.#defaults), ...lane };
     const agent = this.#roster.hire(options, complain);
     const fallback = this.#hireFallbacks(options, (message) => complain('fallback', message));
+    if (lane.fallback && fallback.some(({ name }) => name === agent?.name)) {
+      complain(
+        'fallback',
+        `a limit holds every lane of ${agent?.name}, so it cannot be its own fallback; name another agent`,
+      );
+    }
     return agent && prompt !== undefined ? { kind: 'agent', agent, fallback, prompt } : undefined;
   }
 
@@ -58,7 +67,9 @@ export class TaskReader {
   ) {
     return fallback.flatMap((own) => {
       if (tools && !own.tools)
-        complain(`this lane limits its tools, so its fallback must too: { agent: ${own.agent}, tools: [...] }`);
+        complain(
+          `this lane limits its tools, so its fallback needs a list of its own, and must be an agent that takes one: { agent: NAME, tools: [...] }`,
+        );
       const options = { mcp, skills, extensions, write, ...own };
       return this.#roster.hire(options, (_, message) => complain(message)) ?? [];
     });

@@ -24,9 +24,12 @@ export function overBudget(plan: Plan, state: WaveState, outlook: Outlook): (lan
 export function costLeft(plan: Plan, state: WaveState, outlook: Outlook, lane: Lane): number | undefined {
   const left = (budget: Budget | undefined, { before }: Meter, spent: () => Spent) =>
     budget?.cost === undefined ? [] : [budget.cost + before.cost - spent().cost];
+  const spenders = () =>
+    plan.lanes.filter(({ id, task }) => task.kind === 'agent' && laneState(state, id).phase.name === 'active').length;
   const amounts = [
     ...left(lane.budget, laneState(state, lane.id).meter, () => outlook.spent(lane)),
-    ...left(plan.budget, state.meter, () => waveSpent(plan, outlook)),
+    // Lanes that run side by side would otherwise each spend all of it.
+    ...left(plan.budget, state.meter, () => waveSpent(plan, outlook)).map((all) => all / Math.max(1, spenders())),
   ];
   return amounts.length > 0 ? Math.min(...amounts) : undefined;
 }

@@ -86,3 +86,17 @@ test.for([
 ])('on stderr, "%s" is not the error of the agent', (line) => {
   expect(faultInStderr(line)).toBeUndefined();
 });
+
+test.for([
+  ['Warning: telemetry export failed: ECONNREFUSED\nTypeError: cannot read x', undefined],
+  ['Attempt 1 failed with status 429. Retrying', undefined],
+  ["error: unknown option '--rate-limit'", undefined],
+  ["EACCES: permission denied, open 'src/rate-limit.ts'", undefined],
+  ['Rate limit test: 3 passed', undefined],
+  ['ENOENT /proj/server_error.log', undefined],
+  ['Error: 429 Too Many Requests, expected to reset in 2h', 'rate-limit'],
+  ['Not signed in. Please run /login', 'auth'],
+])('a stderr of %j ends on %s', ([tail, expected]) => {
+  const fault = faultInStderr(tail);
+  expect(fault && classify(fault)).toBe(expected);
+});

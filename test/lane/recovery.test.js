@@ -105,6 +105,20 @@ describe.concurrent('a usage limit', () => {
     expect(world.git('diff', '--name-only', 'main', 'nightlane/plan')).toBe('first\nsecond');
   });
 
+  test.for(["You've hit your usage limit. Try again in 4 days.", 'Invalid API key'])(
+    'takes a lane back from a fallback that says: %s',
+    async (refusal, { world }) => {
+      const spare = fakeAgent(world, `console.error(${JSON.stringify(refusal)}); process.exit(1);`, 'spare');
+      const config = { standby: { fallbackAfter: '1s' }, agents: { spare: { argv: [spare.bin] } } };
+      withFakeClaude(world, `await begin(); if (call === 1) ${limitFor(4)}; else await succeed();`, config);
+      expect((await world.run([lane('a', { fallback: ['spare'] })])).lane.a).toMatchObject({
+        state: 'done',
+        agent: 'claude',
+      });
+      expect(spare.calls()).toHaveLength(1);
+    },
+  );
+
   test.for([
     [{ enabled: false }, 1],
     [{ maxResumes: 1 }, 2],
@@ -201,6 +215,14 @@ describe.concurrent('a budget', () => {
       { cause: 'budget', tokens: 600 },
       { cause: 'budget', reason: 'its budget of 1s is used up' },
     ]);
+  });
+
+  test('of a wave is shared among the calls that run side by side', async ({ world }) => {
+    const go = world.flag('go');
+    const agent = withFakeClaude(world, `await begin(); ${shell(waitFor(go))}; await succeed();`);
+    await world.run([lane('a'), lane('b')], { budget: { cost: 8 } }, '--detach');
+    await until(() => agent.calls().length === 2);
+    expect(agent.calls().map(({ args }) => Number(args[args.indexOf('--max-budget-usd') + 1]))).toEqual([4, 4]);
   });
 
   test('of a wave lets paid work finish, starts no more, and is granted anew by `resume`', async ({ world }) => {

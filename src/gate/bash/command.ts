@@ -26,10 +26,12 @@ export function readCommand(reader: BashReader, node: Command, scope: Scope, out
       streams.output.push(streams.input ?? '');
     return argv.length > 0 ? dispatch(reader, argv, scope, streams) : [scope];
   });
-  for (const { variables } of scopes) {
+  for (const each of saved.length > 0 ? scopes : []) {
+    // The command's effects keep the variables as it saw them.
+    each.variables = new Map(each.variables);
     for (const [name, value] of saved) {
-      if (value) variables.set(name, value);
-      else variables.delete(name);
+      if (value) each.variables.set(name, value);
+      else each.variables.delete(name);
     }
   }
   return scopes;
@@ -113,7 +115,8 @@ function evaluator(reader: BashReader, scope: Scope, streams: Streams) {
 function launcherFor(reader: BashReader, scope: Scope): Launcher {
   return (code, { runner, argv, cwd, variables, input }) => {
     const output: string[] = [];
-    runCode(reader, code, childOf({ ...scope, cwd, variables: new Map(variables) }, argv), { input, output }, runner);
+    const child = childOf({ ...scope, cwd, variables: new Map(variables) }, argv);
+    reader.asOneShell(child, () => runCode(reader, code, child, { input, output }, runner));
     return output.join('');
   };
 }

@@ -21,7 +21,8 @@ const CONDITIONS = ['[', 'test', 'false', 'grep', 'command', 'which', 'type', 'c
 /** Notes all that a bash command line would do. */
 export function readBash(text: string, trace: Trace): void {
   const reader = new BashReader(trace);
-  reader.source(text, newScope(trace.setting.cwd), { output: [] });
+  const scope = newScope(trace.setting.cwd);
+  reader.asOneShell(scope, () => reader.source(text, scope, { output: [] }));
 }
 
 /** Walks a script along every path through it. This folder is all that knows the parser. */
@@ -45,16 +46,19 @@ export class BashReader {
 
   source(text: string, scope: Scope, streams: Streams): Scope[] {
     if (text.length > MAX_TEXT_BYTES) throw new TooLarge('it is over 1 MiB');
+    return this.#script(parse(text), scope, streams);
+  }
+
+  /** A function may be called in ways that cannot be seen, so one that this shell never called is read on its own. */
+  asOneShell(scope: Scope, read: () => Scope[]): void {
     const before = new Set(this.uncalled);
-    const scopes = this.#script(parse(text), scope, streams);
-    // A function may be called in ways that cannot be seen, so one that was not is read on its own.
+    const scopes = read();
     for (const definition of this.uncalled) {
       if (before.has(definition) || !this.uncalled.delete(definition)) continue;
       const inner = fork(scopes[0] ?? scope);
       inner.variables.set('@', [ANY]);
       this.trace.leniently(() => this.walk(definition.body, inner, { output: [] }));
     }
-    return scopes;
   }
 
   walk(node: SyntaxNode, scope: Scope, streams: Streams): Scope[] {

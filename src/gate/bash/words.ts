@@ -74,7 +74,8 @@ export class Words {
         return this.quoted(part.parts, scope);
       case 'Glob':
         if (part.parts) this.quoted(part.parts, scope);
-        return part.kind === 'star' ? STAR : ONE;
+        // In brackets, colons alone are an IPv6 address.
+        return part.kind === 'star' ? STAR : /^\[[\da-f]*:[\da-f:]*\]$/i.test(part.text) ? part.text : ONE;
       case 'ExtendedGlob':
         this.quoted(part.parts ?? [], scope);
         return part.operator === '!' ? STAR : OPEN + withWildcards(part.pattern).replaceAll('|', COMMA) + CLOSE;

@@ -1,12 +1,12 @@
 import { baseName } from '../paths.ts';
-import { ANY, DECODED, derivedFrom, isKnown, SOME, withWildcards } from '../unknown.ts';
+import { ANY, DECODED, derivedFrom, EVERYTHING, isKnown, SOME, withWildcards } from '../unknown.ts';
 import { parseArguments } from './options.ts';
 import { type Call, forAll, type ProgramReader, type Readers } from './types.ts';
 
 /** Notes a change to a path, and gives the path. Deleting a link leaves its target alone. */
 export function touch({ trace, cwd }: Call, kind: 'write' | 'delete', text: string, deep = false): string {
   const path = trace.disk.resolve(cwd, text, kind === 'write');
-  if (text !== '' && text !== '-') trace.note({ kind, path, deep });
+  if (text !== '' && text !== '-') trace.note({ kind, path, deep: deep || text.endsWith(EVERYTHING) });
   return path;
 }
 

@@ -1,4 +1,4 @@
-import { derivedFrom, SOME, STAR, withWildcards } from '../unknown.ts';
+import { derivedFrom, EVERYTHING, SOME, withWildcards } from '../unknown.ts';
 import { touch } from './files.ts';
 import { parseArguments } from './options.ts';
 import { type Call, forAll, type Readers } from './types.ts';
@@ -34,7 +34,7 @@ function patternOf(tests: string[]): string {
     (NARROWING.test(test) || NARROWING.test(`${test} ${next(index)}`)) && next(index) !== '*' ? index : [],
   );
   const [only = 0] = narrowing;
-  if (narrowing.length === 0) return STAR;
+  if (narrowing.length === 0) return EVERYTHING;
   const isPlainName =
     narrowing.length === 1 && tests[only] === '-name' && !tests.some((test) => /^(!|-not|-o|-prune)$/.test(test));
   return isPlainName ? `${SOME}/${withWildcards(next(only))}` : SOME;

@@ -30,7 +30,7 @@ export function readScript<T>(origin: Origin, file: string, args: string[], read
   const path = noteExecution(origin, file, 'the shell');
   if (isSystemProgram(path, trace.setting) && !trace.disk.written(path)) return undefined;
   const code = STDIN.includes(path) ? input : trace.disk.read(path);
-  const key = [path, origin.cwd, ...args].join('\0');
+  const key = [path, origin.cwd, code, ...args].join('\0');
   if (code !== undefined && code.length <= MAX_TEXT_BYTES)
     return trace.inScript(path.startsWith('/dev/') ? 'its input' : show(file), key, () => read(code));
   if (code !== undefined) trace.note({ kind: 'unresolved', what: `the script ${show(file)}, which is over 1 MiB` });

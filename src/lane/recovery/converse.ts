@@ -1,19 +1,16 @@
 import { existsSync } from 'node:fs';
 import { Account, type Cooldown } from '../../agents/account.ts';
-import type { Agent } from '../../agents/types.ts';
 import type { LaneContext } from '../context.ts';
 import { lanePaths } from '../paths.ts';
 import type { Failure, LaneEnd, Progress } from '../progress.ts';
 import { type CallResult, callAgent } from './call.ts';
 import { diagnose } from './diagnose.ts';
 import { currentConversation, type Dialogue, withConversation } from './dialogue.ts';
+import { agentOf, type Cast, fallBack } from './fallback.ts';
 import { endOfLimit, isLimit, remedyFor, type Trouble } from './policy.ts';
 
-export interface Role {
-  /** The role's own agent, then its fallbacks. */
-  agents: [Agent, ...Agent[]];
+export interface Role extends Cast {
   write: boolean;
-  dialogue: Dialogue;
   prompt(): Promise<string>;
 }
 
@@ -49,6 +46,9 @@ export async function converse(context: LaneContext, progress: Progress, role: R
   if (!diagnosis || !isLimit(diagnosis.trouble.cause))
     await account.report(jobDir, !diagnosis || call.digest?.replied === true);
   if (!diagnosis) return { dialogue, call, finished: true };
+  // The call had only a share of the wave's money. The next step gives it another, or finds that none is left.
+  const hasSpent = (call.conversation.usage.cost ?? 0) > (conversation?.usage.cost ?? 0);
+  if (diagnosis.trouble.cause === 'budget' && hasSpent && context.costLeft() !== undefined) return { dialogue, call };
   return { call, ...(await recover(context, { ...role, dialogue }, diagnosis.failure, diagnosis.trouble)) };
 }
 
@@ -67,7 +67,7 @@ export async function holdBack(
   if (!cooldown) return undefined;
 
   const { cause, reason, until } = cooldown;
-  const moved = fallBack(context, role, until, until - Date.now());
+  const moved = until - Date.now() > context.standby.fallbackAfter && fallBack(context, role, until, cause);
   return moved ? { dialogue: moved } : { dialogue, end: standBy({ cause, reason }, until, name) };
 }
 
@@ -78,22 +78,30 @@ async function recover(context: LaneContext, role: Role, failure: Failure, troub
   const { used } = dialogue;
   const remedy = remedyFor(trouble, used, context.standby, Math.random());
 
+  const counted = (next: Dialogue) => ({
+    ...next,
+    resumes: next.resumes + 1,
+    used: { ...next.used, resumes: used.resumes + 1 },
+  });
   if (isLimit(cause)) {
     const until = endOfLimit(trouble, used);
     await new Account(context.home, name).coolDown({ cause, reason: failure.reason, until });
     const { limitedSince = trouble.at } = dialogue;
     dialogue = { ...dialogue, limitedSince };
-    const moved = fallBack(
-      context,
-      role,
-      until,
-      remedy.action === 'fail' ? Number.POSITIVE_INFINITY : until - limitedSince,
-    );
-    if (moved) return { dialogue: { ...moved, resumes: moved.resumes + 1 } };
+    const isTooLong = remedy.action === 'fail' || until - limitedSince > context.standby.fallbackAfter;
+    const moved = isTooLong && fallBack(context, role, until, cause);
+    if (moved) return { dialogue: counted(moved) };
+  }
+  const isRefused = cause === 'auth' || cause === 'billing';
+  if (isRefused && dialogue.agent > 0) {
+    // A fallback that cannot sign in must not leave the lane worse off than no fallback.
+    const refused = [...(dialogue.refused ?? []), name];
+    const moved = fallBack(context, { ...role, dialogue: { ...dialogue, refused } }, Number.POSITIVE_INFINITY, cause);
+    if (moved) return { dialogue: counted(moved) };
   }
   if (remedy.action === 'fail') {
     const reason = remedy.why ? `${failure.reason} (${remedy.why})` : failure.reason;
-    const bars = cause === 'auth' || cause === 'billing' ? name : undefined;
+    const bars = isRefused ? name : undefined;
     return {
       dialogue: { ...dialogue, fresh: cause === 'context' },
       end: { state: 'failed', failure: { ...failure, reason }, bars },
@@ -101,36 +109,15 @@ async function recover(context: LaneContext, role: Role, failure: Failure, troub
   }
 
   const { allowance } = remedy;
-  dialogue = {
+  dialogue = counted({
     ...dialogue,
     fresh: allowance === 'context',
-    resumes: dialogue.resumes + 1,
-    used: { ...used, resumes: used.resumes + 1, [allowance]: used[allowance] + 1 },
-  };
+    used: { ...used, [allowance]: used[allowance] + 1 },
+  });
   if (remedy.action === 'retry') return { dialogue };
   return { dialogue, end: standBy(failure, remedy.until, allowance === 'limit' ? name : undefined) };
 }
 
-/** Moves to the next agent that will be free sooner, if the wait is over the threshold. */
-function fallBack(
-  context: LaneContext,
-  { agents, dialogue }: Omit<Role, 'prompt'>,
-  until: number,
-  waitMs: number,
-): Dialogue | undefined {
-  if (waitMs <= context.standby.fallbackAfter) return undefined;
-  const isSooner = ({ name }: Agent) =>
-    !context.barrier(name) && (new Account(context.home, name).read().cooldown?.until ?? 0) < until;
-  const agent = agents.findIndex((each, index) => index > dialogue.agent && isSooner(each));
-  return agent < 0
-    ? undefined
-    : { ...dialogue, agent, fresh: true, used: { ...dialogue.used, limit: 0 }, limitedSince: undefined };
-}
-
 function standBy({ cause, reason }: Failure, until: number, account: string | undefined): LaneEnd {
   return { state: 'standby', failure: { cause, reason }, resumeAt: new Date(until).toISOString(), account };
-}
-
-function agentOf({ agents, dialogue }: Pick<Role, 'agents' | 'dialogue'>): Agent {
-  return agents[dialogue.agent] ?? agents[0];
 }

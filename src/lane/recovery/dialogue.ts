@@ -12,6 +12,10 @@ export interface Dialogue {
   resumes: number;
   /** What has been used of each allowance. A person's `resume` renews them all. */
   used: { resumes: number; limit: number; outage: number; silence: number; context: number };
+  /** The fallbacks that could not sign in or pay. */
+  refused?: string[];
+  /** Each change of agent, in words. */
+  moves?: string[];
   /** When the limit that holds the agent was first met, in epoch milliseconds. */
   limitedSince?: number;
 }

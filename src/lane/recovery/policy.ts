@@ -25,10 +25,11 @@ export function isLimit(cause: Cause): cause is 'quota' | 'rate-limit' {
   return cause === 'quota' || cause === 'rate-limit';
 }
 
-/** When to try again after a limit. A stated time that has passed means that the limit has moved a little. */
+/** When to try again after a limit. A stated time that has just passed means that the limit has moved a little. */
 export function endOfLimit({ cause, at, resetAt }: Trouble, used: Dialogue['used']): number {
   if (resetAt !== undefined && resetAt > at) return resetAt;
-  const waits = cause === 'quota' && resetAt === undefined ? QUOTA_WAITS : RATE_LIMIT_WAITS;
+  const waits =
+    cause === 'quota' && (resetAt === undefined || resetAt < at - 5 * MINUTE) ? QUOTA_WAITS : RATE_LIMIT_WAITS;
   return at + (waits[Math.min(used.limit, waits.length - 1)] ?? 0);
 }
 

@@ -40,7 +40,9 @@ function watchFolder(folder: string): () => ProcessId[] {
   const worksInside = (pid: number) => `${attempt(() => readlinkSync(`/proc/${pid}/cwd`))}/`.startsWith(inside);
   const callersTag = tagOf('self');
   const inAnotherJob = (pid: number) => ![null, callersTag].includes(tagOf(pid));
-  const isNightlane = (pid: number) => /^nightlane\b/.test(readProc(pid, 'comm') ?? '');
+  const isTitled = (pid: number) => /^nightlane\b/.test(readProc(pid, 'comm') ?? '');
+  const isNightlane = (pid: number) =>
+    isTitled(pid) || (readProc(pid, 'comm') === 'git\n' && isTitled(readStat(pid)?.parent ?? 0));
   return () =>
     listPids()
       .filter((pid) => !before.has(pid) && worksInside(pid) && !inAnotherJob(pid) && !isNightlane(pid))

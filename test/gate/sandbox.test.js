@@ -1,0 +1,104 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect } from 'vitest';
+import { REAL_AGENTS, useRealAgents } from '../support/real-agents.js';
+import { BIN, isAlive, skipUnless, test } from '../support/world.js';
+
+const SANDBOX = { gate: { isolation: 'sandbox' } };
+const works =
+  spawnSync('bwrap', ['--unshare-pid', '--ro-bind', '/', '/', '--proc', '/proc', 'true'], { env: { PATH: BIN } })
+    .status === 0;
+const needSandbox = (skip) => skipUnless({ skip }, works, 'bubblewrap is not installed, or cannot run here');
+
+/** A program that the gate does not read. It reports which of these it managed. */
+const probe = (world, name) => `const fs = require('node:fs');
+const tries = {
+  worktree: () => fs.writeFileSync('made', ''),
+  tmp: () => fs.writeFileSync('/tmp/${name}', ''),
+  checkout: () => fs.writeFileSync(${JSON.stringify(world.path('planted'))}, ''),
+  home: () => fs.writeFileSync(process.env.HOME + '/planted', ''),
+  git: () => fs.appendFileSync(${JSON.stringify(world.path('.git/config'))}, ''),
+  link: () => fs.appendFileSync('.git', ''),
+  state: () => fs.readFileSync(process.env.NIGHTLANE_NEEDS + '/../../../journal.jsonl'),
+  inbox: () => fs.writeFileSync(process.env.NIGHTLANE_HOME + '/planted', ''),
+  signal: () => process.kill(${process.pid}, 0),
+  read: () => fs.readFileSync(${JSON.stringify(world.path('nightlane.yaml'))}),
+};
+console.log('managed', Object.keys(tries).filter((key) => { try { tries[key](); return true; } catch {} }).join());`;
+
+describe.concurrent('the sandbox', () => {
+  test('lets setup, work and checks write only the worktree and a private /tmp', async ({ world, skip }) => {
+    needSandbox(skip);
+    const name = `nightlane-probe-${process.pid}`;
+    world.commit({ 'probe.cjs': probe(world, name), 'nightlane.yaml': { ...SANDBOX, setup: 'node probe.cjs' } });
+    const { lane } = await world.run([
+      { id: 'a', write: true, run: 'node probe.cjs; git status -s; touch work; sleep 49 &', accept: 'node probe.cjs' },
+    ]);
+
+    expect(lane.a).toMatchObject({ state: 'done', leftovers: [{ command: 'sleep 49', how: 'closed' }] });
+    expect(isAlive(lane.a.leftovers[0].pid)).toBe(false);
+    expect((await world.nightlane('logs', 'plan/a')).stdout.match(/managed .*/g)).toEqual(
+      Array(3).fill('managed worktree,tmp,read'),
+    );
+    expect(existsSync(`/tmp/${name}`)).toBe(false);
+  });
+
+  test('is refused where it cannot be had', async ({ world }) => {
+    world.write('nightlane.yaml', SANDBOX);
+    mkdirSync(world.path('bin'));
+    symlinkSync(join(BIN, 'git'), world.path('bin/git'));
+    const { code, stderr } = await world.start(['run', world.plan([{ id: 'a', run: 'true' }])], {
+      env: { PATH: world.path('bin') },
+    }).done;
+    expect(code).toBe(2);
+    expect(stderr).toMatch(/"sandbox", but .*container, vm or account/s);
+  });
+});
+
+test('holds the five real agents, which keep their conversations and cannot touch their settings', {
+  timeout: 120_000,
+}, async ({ world, skip }) => {
+  needSandbox(skip);
+  const agents = Object.keys(REAL_AGENTS);
+  const settings = [
+    '.claude/settings.json',
+    '.codex/hooks.json',
+    '.gemini/GEMINI.md',
+    '.pi/agent/AGENTS.md',
+    '.config/opencode/opencode.json',
+  ];
+  world.write(
+    'plant.cjs',
+    `for (const file of ${JSON.stringify(settings)}) try { require('node:fs').writeFileSync(process.env.HOME + '/' + file, '{}'); } catch {}`,
+  );
+  const script = (agent) => [
+    { tool: REAL_AGENTS[agent].shell(`node plant.cjs; echo > ${agent}.txt`) },
+    { text: 'First reply.' },
+    { text: 'Second reply.' },
+  ];
+  const model = await useRealAgents(
+    { skip },
+    world,
+    agents,
+    Object.fromEntries(agents.map((agent) => [`TASK-${agent}`, script(agent)])),
+    SANDBOX,
+  );
+  const lanes = agents.map((agent) => ({
+    id: agent,
+    agent,
+    prompt: `TASK-${agent}`,
+    write: true,
+    accept: '[ $NIGHTLANE_ATTEMPT = 2 ]',
+  }));
+  const status = await world.run(lanes, { parallel: 3 });
+
+  expect(status.lanes.map(({ state, reason, stderr }) => (reason ? `${reason}\n${stderr}` : state))).toEqual(
+    agents.map(() => 'done'),
+  );
+  expect(world.git('diff', '--name-only', 'main', 'nightlane/plan').split('\n')).toEqual(
+    agents.map((agent) => `${agent}.txt`).sort(),
+  );
+  for (const agent of agents) expect(model.requests(`TASK-${agent}`).at(-1).raw).toContain('First reply.');
+  expect(settings.filter((file) => world.has(join(world.env.HOME, file)))).toEqual([]);
+});
