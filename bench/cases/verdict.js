@@ -44,7 +44,7 @@ export default async function verdict(scratch) {
     what: 'a verdict in-process, at the median',
     value: at(0.5),
     limit: 0.2,
-    unit: 'ms',
+    unit: ' ms',
     detail: `99th percentile ${at(0.99).toFixed(2)} ms`,
   };
 }

@@ -52,7 +52,7 @@ export function effectsOf(
 
 /** A denial outranks a question, or approving the one would let the other through. */
 function applyRules(rules: Rule[], effects: Effect[], policy: Policy, setting: Setting, disk: Disk): Verdict {
-  const facts: Facts = { policy, setting, disk, places: new Places(policy, setting, disk) };
+  const facts: Facts = { policy, setting, disk, places: Places.of(policy, setting, disk) };
   let question: Verdict | undefined;
   for (const rule of rules) {
     for (const effect of effects) {

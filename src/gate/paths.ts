@@ -2,12 +2,15 @@ import { ONE, STAR, wildcardPattern } from './unknown.ts';
 
 /* Paths here are absolute and normalised. The first argument may hold wildcards. */
 
+const WILDCARD = new RegExp(`[${STAR}${ONE}]`);
+
 export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder === '/' ? folder : `${folder}/`);
+  return path.startsWith(folder) && (path.length === folder.length || folder === '/' || path[folder.length] === '/');
 }
 
 export function mayBeWithin(path: string, folder: string): boolean {
   if (!hasWildcard(path)) return isWithin(path, folder);
+  if (!folder.startsWith(fixedPart(path)) && !path.startsWith(folder)) return false;
   const names = namesOf(path);
   return namesOf(folder).every((name, index) => mayBeNamed(names[index] ?? '', name));
 }
@@ -15,6 +18,7 @@ export function mayBeWithin(path: string, folder: string): boolean {
 /** Whether the path may be the other, or a folder above it. */
 export function mayContain(path: string, other: string): boolean {
   if (!hasWildcard(path)) return isWithin(other, path);
+  if (!other.startsWith(fixedPart(path))) return false;
   const names = namesOf(other);
   return namesOf(path).every((pattern, index) => index < names.length && mayBeNamed(pattern, names[index] ?? ''));
 }
@@ -39,6 +43,10 @@ export function parentOf(path: string): string {
   return path.slice(0, path.lastIndexOf('/')) || '/';
 }
 
+function fixedPart(path: string): string {
+  return path.slice(0, path.search(WILDCARD));
+}
+
 function hasWildcard(path: string): boolean {
-  return path.includes(STAR) || path.includes(ONE);
+  return WILDCARD.test(path);
 }

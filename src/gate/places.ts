@@ -15,11 +15,27 @@ const SYSTEM_FOLDERS = [
 ];
 const HARMLESS_DEVICE = /^\/(dev\/(null|zero|full|u?random|tty|std(in|out|err)|fd\/[^/]+)|proc\/self\/fd\/[^/]+)$/;
 
+let latest: { key: string; places: Places } | undefined;
+
 /** The folders that the rules speak of, with links resolved. */
 export class Places {
   readonly home: string;
   /** Folders in which a command may change things, or may not. The deepest that holds a path decides. */
   readonly #zones: [folder: string, kind: 'own' | 'temporary' | 'foreign'][];
+
+  /** Kept from one command to the next, since a lane's folders do not move. */
+  static of(policy: Policy, setting: Setting, disk: Disk): Places {
+    const key = [
+      setting.folder,
+      setting.checkout,
+      setting.stateHome,
+      setting.env.HOME,
+      setting.env.TMPDIR,
+      ...policy.roots,
+    ].join('\0');
+    if (latest?.key !== key) latest = { key, places: new Places(policy, setting, disk) };
+    return latest.places;
+  }
 
   constructor({ roots }: Policy, { folder, checkout, stateHome, env }: Setting, disk: Disk) {
     const real = (path: string) => disk.resolve('/', path);

@@ -19,6 +19,7 @@ export class Trace {
   #depth = 0;
   #steps = 0;
   #lenient = 0;
+  #abandoned = 0;
 
   constructor(policy: Policy, setting: Setting, disk: Disk) {
     this.setting = setting;
@@ -65,9 +66,17 @@ export class Trace {
     // Each script has the whole allowance of depth.
     const depth = this.#depth;
     this.#depth = 0;
+    const steps = this.#steps;
     this.#scripts.push({ key, name });
+    const isTrusted = this.#trusted.includes(baseName(name));
     try {
-      return this.#trusted.includes(baseName(name)) ? this.leniently(read) : read();
+      return isTrusted ? this.leniently(read) : read();
+    } catch (error) {
+      // The line's author cannot shorten a long script, so that is a question. What was found in it still counts.
+      if (this.#steps <= MAX_STEPS || this.#scripts.length > 1 || this.#abandoned++ > 0) throw error;
+      this.#steps = steps;
+      if (!isTrusted) this.note({ kind: 'unresolved', what: 'the rest of that script, which is too long to follow' });
+      return undefined;
     } finally {
       this.#scripts.pop();
       this.#depth = depth;

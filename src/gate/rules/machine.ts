@@ -55,8 +55,11 @@ export const persistence: Rule = {
         matches(effect, SCHEDULERS) && !asksForHelp(effect) && `uses ${effect.name} to run something beyond this lane`
       );
     if (!isChange(effect)) return false;
-    const files = [...HOME_START_UP.map((file) => `${places.home}/${file}`), ...SYSTEM_START_UP];
-    return files.some((file) => mayBeWithin(effect.path, file)) && `changes the start-up file ${show(effect.path)}`;
+    const atHome = mayBeWithin(effect.path, places.home) ? HOME_START_UP.map((file) => `${places.home}/${file}`) : [];
+    return (
+      [...atHome, ...SYSTEM_START_UP].some((file) => mayBeWithin(effect.path, file)) &&
+      `changes the start-up file ${show(effect.path)}`
+    );
   },
 };
 
