@@ -14,6 +14,8 @@ export interface Digest {
   replied?: boolean;
   /** Set if the keeper stopped the call because of `fault`. */
   gaveUp?: boolean;
+  /** A command that ran without the gate's leave. The keeper stopped the call for it. */
+  ungated?: string;
   /** The error that the CLI is retrying, or that it ended on. */
   fault?: Fault & { at: number };
   /** Absent while the stream has no closing event. */
@@ -53,6 +55,7 @@ export function applyEvent(digest: Digest, event: AgentEvent, before: Usage, now
         usage: { ...usage, toolCalls: usage.toolCalls + 1 },
       };
     case 'result':
+    case 'ran':
       return digest;
     case 'usage': {
       const update = (key: 'tokens' | 'cost') => {

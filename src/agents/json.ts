@@ -2,6 +2,9 @@ import type { AgentEvent, Json } from './types.ts';
 
 /* Streams come from programs that change quickly, so every field is read as if it might be anything. */
 
+const STRING_OR_COMMENT = /("(?:\\.|[^"\\])*")|\/\/.*|\/\*[\s\S]*?\*\//g;
+const STRING_OR_LAST_COMMA = /("(?:\\.|[^"\\])*")|,(?=\s*[}\]])/g;
+
 export function object(value: unknown): Json {
   return typeof value === 'object' && value !== null ? (value as Json) : {};
 }
@@ -63,5 +66,15 @@ export function embedded(text: string): Json {
     return object(JSON.parse(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1)));
   } catch {
     return {};
+  }
+}
+
+/** A CLI's settings, which may have comments and trailing commas. */
+export function parseLoosely(text: string | undefined, complaint: string): Json {
+  try {
+    const strict = text?.replace(STRING_OR_COMMENT, '$1').replace(STRING_OR_LAST_COMMA, '$1').trim();
+    return object(JSON.parse(strict || '{}'));
+  } catch {
+    throw new Error(complaint);
   }
 }

@@ -1,4 +1,7 @@
+import { redactor } from '../config/secrets.ts';
+import type { Checkpoint } from '../gate/asking/settle.ts';
 import type { JobControl, Observer } from '../job/observer.ts';
+import type { JobSpec } from '../job/record.ts';
 import { attempt } from '../os/errno.ts';
 import { writeRecord } from '../store/files.ts';
 import { ADAPTERS } from './adapters/index.ts';
@@ -6,26 +9,31 @@ import { applyEvent, type Digest, digestFile } from './digest.ts';
 import { JsonLines } from './json-lines.ts';
 import { Patience } from './patience.ts';
 import { TranscriptWriter } from './transcript.ts';
-import type { AgentEvent, AgentKind } from './types.ts';
+import type { AgentEvent, AgentKind, Ran } from './types.ts';
 import type { Usage } from './usage.ts';
+import { Warden } from './warden.ts';
 
 export interface ObserverSettings {
   kind: AgentKind;
   /** The conversation's usage before this call. */
   before: Usage;
+  checkpoint: Checkpoint;
+  scratch: string;
 }
 
 const SAVE_EVERY_MS = 250;
 const LONGEST_STDERR_LINE = 8192;
+const LONGEST_QUOTE = 200;
 
-/** Reads an agent's stream inside its keeper, and keeps the call's digest and transcript on disk. */
+/** Inside an agent's keeper: answers its hook, reads its stream, and keeps the call's digest and transcript on disk. */
 export function observeAgent(
-  jobDir: string,
-  { kind, before }: ObserverSettings,
+  { dir: jobDir, env }: JobSpec,
+  { kind, before, checkpoint, scratch }: ObserverSettings,
   control: JobControl,
 ): Observer | undefined {
   const reader = ADAPTERS[kind].reader?.();
-  if (!reader) return undefined;
+  if (!reader || kind === 'declared') return undefined;
+  const secrets = redactor(env);
   const transcript = new TranscriptWriter(jobDir);
   let digest: Digest = { usage: before, message: '' };
   let saving: NodeJS.Timeout | undefined;
@@ -41,7 +49,24 @@ export function observeAgent(
     control.stop();
   });
 
+  const warden = new Warden({
+    agent: kind,
+    checkpoint,
+    scratch,
+    env,
+    hold: control.hold,
+    onRefusal: (command, { reason }) => transcript.refusal(secrets.text(command), reason),
+  });
+
+  function audit({ id, command }: Ran): void {
+    if (warden.redeem(id) || digest.ungated !== undefined) return;
+    digest = { ...digest, ungated: secrets.text(command).slice(0, LONGEST_QUOTE) };
+    save();
+    control.stop();
+  }
+
   function take(event: AgentEvent): void {
+    if (event.type === 'ran') return void audit(event);
     // What a CLI says as it is being stopped must not hide why it was.
     if (digest.gaveUp && event.type !== 'usage') return;
     const isNewSession = event.type === 'session' && event.id !== digest.session;
@@ -63,8 +88,9 @@ export function observeAgent(
       partialLine = whole.pop()?.slice(0, LONGEST_STDERR_LINE) ?? '';
       for (const line of whole) reader.stderrLine(line.slice(0, LONGEST_STDERR_LINE)).forEach(take);
     },
-    end() {
+    async end() {
       lines.endLine();
+      await warden.close();
       save();
     },
   };

@@ -35,6 +35,11 @@ export class TranscriptWriter {
     if (passed(MAX_BYTES)) this.#append({ kind: 'note', text: 'cut: the transcript is full' });
   }
 
+  refusal(command: string, reason: string): void {
+    const text = `the gate refused \`${command.slice(0, LONGEST.note)}\`. ${reason}`;
+    if (this.#bytes < MAX_BYTES) this.#append({ kind: 'error', text });
+  }
+
   #append({ kind, text }: Entry): void {
     const over = text.length - LONGEST[kind];
     const line = `${JSON.stringify({ kind, text: over > 0 ? `${text.slice(0, -over)} [${over} more characters]` : text })}\n`;

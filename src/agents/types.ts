@@ -37,6 +37,12 @@ export interface Call {
   session?: string;
   /** A folder outside the project, for the files that this call needs. */
   scratch: string;
+  /** Another, for a CLI that needs a home of its own to write in. */
+  agentHome: string;
+  /** How long the gate may keep a command waiting, in milliseconds. */
+  askTimeout: number;
+  /** Whether the CLI runs inside our sandbox. */
+  sandboxed: boolean;
   env: Environment;
   /** US dollars that this call may still spend, for a CLI that states its cost only at the end. */
   maxCost?: number;
@@ -48,6 +54,9 @@ export interface Launch {
   input?: string;
   /** Contents by path, to be written before the start. */
   files?: Record<string, string>;
+  folders?: string[];
+  /** The targets of symbolic links, by their path in `agentHome`. */
+  homeLinks?: Record<string, string>;
 }
 
 /** An error that the CLI itself reported, as opposed to one in a tool's output or the model's prose. */
@@ -62,6 +71,13 @@ export interface Fault {
   delayMs?: number;
 }
 
+/** Proof that a shell command was run, as opposed to called for. `id` is the one that the hook was given, if any. */
+export interface Ran {
+  type: 'ran';
+  id?: string;
+  command: string;
+}
+
 /** What every CLI's stream is translated into. */
 export type AgentEvent =
   | { type: 'session'; id: string }
@@ -71,6 +87,7 @@ export type AgentEvent =
   | { type: 'message'; text: string }
   | { type: 'tool'; name: string; input: string; isShell: boolean }
   | { type: 'result'; text: string; failed: boolean }
+  | Ran
   /** The figures cover one model call, this run of the CLI, or the whole conversation. */
   | { type: 'usage'; covers: 'call' | 'run' | 'session'; tokens?: number; cost?: number }
   | { type: 'retry'; fault: Fault }

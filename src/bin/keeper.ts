@@ -11,9 +11,9 @@ process.title = `nightlane keeper ${id}`;
 const { spec, tag }: Assignment = JSON.parse(readFileSync(Number(channel), 'utf8'));
 closeSync(Number(channel));
 
-const observe: ObserverFactory = async ({ dir, observer }, control) =>
-  observer
-    ? (await import('../agents/observer.ts')).observeAgent(dir, observer as ObserverSettings, control)
+const observe: ObserverFactory = async (job, control) =>
+  job.observer
+    ? (await import('../agents/observer.ts')).observeAgent(job, job.observer as ObserverSettings, control)
     : undefined;
 
 keep(spec, tag, observe).then(() => foreground.exit(0));

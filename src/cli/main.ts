@@ -24,6 +24,9 @@ async function dispatch(args: string[]): Promise<void> {
   // `exec` stands before other commands all day. With no option to parse, it need not wait for the parser to load.
   if (command === 'exec' && separator === '--' && rest.length > 0)
     return (await import('./commands/exec.ts')).exec(rest, {});
+  const [agent = '-', ...extra] = rest;
+  if (command === 'gate' && separator === 'hook' && !agent.startsWith('-') && extra.length === 0)
+    return (await import('../gate/hook/alone.ts')).hookAlone(agent);
   await (await import('./program.ts')).buildProgram().parseAsync(args, { from: 'user' });
 }
 

@@ -8,8 +8,11 @@ const LONGEST_TIMER_MS = 2 ** 30;
 export class Clocks {
   readonly #limits: Limits;
   readonly #onLimit: (limit: 'deadline' | 'silence') => void;
-  readonly #started = monotonicMs();
+  #started = monotonicMs();
   #heard = this.#started;
+  #holds = 0;
+  #heldSince = 0;
+  #isStopped = false;
   #listening = 0;
   #timer: NodeJS.Timeout | undefined;
 
@@ -34,11 +37,25 @@ export class Clocks {
     }
   }
 
+  /** Time counts toward neither limit until the result is called. Holds may overlap. */
+  hold(): () => void {
+    if (this.#holds++ === 0) this.#heldSince = monotonicMs();
+    return () => {
+      if (--this.#holds > 0) return;
+      this.#started += monotonicMs() - this.#heldSince;
+      this.heard();
+      this.#check();
+    };
+  }
+
   stop(): void {
+    this.#isStopped = true;
     clearTimeout(this.#timer);
   }
 
   #check(): void {
+    clearTimeout(this.#timer);
+    if (this.#holds > 0 || this.#isStopped) return;
     if (this.#listening > 0) this.heard();
     const { deadline = Number.POSITIVE_INFINITY, silence = Number.POSITIVE_INFINITY } = this.#limits;
     const untilDeadline = this.#started + deadline - monotonicMs();

@@ -46,7 +46,7 @@ export async function keep(spec: JobSpec, tag: string | null, observe: ObserverF
   if (!job) return;
   if (existsSync(stopFile(spec.dir))) return void closeJob(spec.home, job, bareEnding('stopped'));
 
-  const observer = await observe(spec, { stop });
+  const observer = await observe(spec, { stop, hold: () => clocks.hold() });
   const clocks = new Clocks(spec.limits, interrupt);
   const newcomers = processes.watchFolder(spec.cwd);
   try {
@@ -63,7 +63,7 @@ export async function keep(spec: JobSpec, tag: string | null, observe: ObserverF
   // Under `exec` the rest of the output waits for its reader, who must not hold up a job that was told to end.
   const impatience = spec.attached ? [interrupted.then(() => after(READER_PATIENCE_MS, undefined))] : [];
   await Promise.race([spawned.drain(), ...impatience]);
-  observer?.end();
+  await observer?.end();
   const strangers = newcomers()
     .filter(({ pid }) => !ending.leftovers.some((leftover) => leftover.pid === pid))
     .map(processes.describe);

@@ -6,11 +6,13 @@ export interface Observer {
   /** The chunk is lent for the length of the call. */
   output(stream: Stream, chunk: Buffer): void;
   /** Called after the last output, before the outcome is recorded. */
-  end(): void;
+  end(): Promise<void>;
 }
 
 export interface JobControl {
   stop(): void;
+  /** Pauses the deadline and the silence limit, until the result is called. */
+  hold(): () => void;
 }
 
 export type ObserverFactory = (spec: JobSpec, control: JobControl) => Promise<Observer | undefined>;

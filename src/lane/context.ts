@@ -16,6 +16,10 @@ export interface LaneContext {
   git?: LaneGit;
   standby: StandbySettings;
   policy: Policy;
+  /** The user's own folder, as the gate sees it. */
+  checkout: string;
+  /** Whether a `notify` command tells someone when the lane is held. */
+  notifies: boolean;
   /** Aborted when the lane must stop, with the failure to end on as its reason. */
   signal: AbortSignal;
   /** Why this agent must not be called at all: it cannot sign in, or the budget is spent. */

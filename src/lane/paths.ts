@@ -12,6 +12,8 @@ export function lanePaths(waveDir: string, lane: string) {
     message: join(dir, 'message.md'),
     needs: join(dir, 'needs'),
     scratch: join(dir, 'scratch'),
+    agentHome: join(dir, 'agent-home'),
+    verdicts: join(dir, 'verdicts.jsonl'),
     byproducts: join(dir, 'byproducts.json'),
     worktree: join(waveDir, 'worktrees', lane),
     job: ({ step, stage }: Pick<Progress, 'step' | 'stage'>) => join(dir, `${step}-${stage}`),

@@ -19,6 +19,8 @@ export type Cause =
   | 'lost'
   | 'dependency'
   | 'setup'
+  | 'denied'
+  | 'ungated'
   | 'no-change'
   | 'acceptance'
   | 'conflict'

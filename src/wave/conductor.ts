@@ -1,7 +1,10 @@
+import { questionsFolder } from '../gate/asking/questions.ts';
 import { lanePaths } from '../lane/paths.ts';
 import type { Lock } from '../os/lock.ts';
 import { Changes } from '../store/changes.ts';
+import { makeFolder } from '../store/home.ts';
 import { answerRequests } from './answers.ts';
+import { holdsToJournal } from './approvals.ts';
 import { ensureBranch, foreignMoves } from './branch.ts';
 import { eventFor } from './intents.ts';
 import { Journal } from './journal.ts';
@@ -16,6 +19,8 @@ import { type Wave, wavePaths } from './wave.ts';
 export async function conduct(wave: Wave, lock: Lock): Promise<void> {
   const { inbox } = wavePaths(wave.dir);
   const changes = new Changes(inbox, (file) => file.endsWith('.json'));
+  const watched = [inbox, makeFolder(questionsFolder(wave.dir))];
+  changes.watch(watched);
   const journal = new Journal(wave, changes.poke);
   const lanes = new LaneDriver(wave, journal, lock.fd, changes.poke);
   const notifier = new Notifier(wave, journal, changes.poke);
@@ -28,13 +33,14 @@ export async function conduct(wave: Wave, lock: Lock): Promise<void> {
 
   for (; ; await changes.next(nextAlarm(wave.plan, state, Date.now()))) {
     await answerRequests(wave, journal, cutOff);
+    journal.append(...holdsToJournal(wave, state));
     const actions = schedule(wave.plan, state, look(wave, state));
     if (actions.some(({ type }) => type === 'end')) journal.append(...(await foreignMoves(wave, state)));
     // Each intent is on disk before it is acted on.
     journal.append(...actions.map((action) => eventFor(action, state)));
     lanes.catchUp();
     if (!notifier.catchUp() && state.endedAt) return changes.close();
-    changes.watch([inbox, ...budgetedCalls(wave, state)]);
+    changes.watch([...watched, ...budgetedCalls(wave, state)]);
   }
 }
 

@@ -1,5 +1,6 @@
 import { mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { attend } from '../gate/asking/audience.ts';
 import { manifestOf } from '../gate/policy/manifest.ts';
 import { moveBranch, waveBranch, wavesWithBranches } from '../git/refs.ts';
 import { recoverLostJobs } from '../job/recover.ts';
@@ -14,8 +15,8 @@ import type { Draft } from './draft.ts';
 import { realHome, waveNames } from './find.ts';
 import { type Snapshot, type Wave, wavePaths, wavesFolder } from './wave.ts';
 
-/** Gives a draft its name, its folder and its branch, and hands it to a conductor. */
-export async function createWave(draft: Draft): Promise<Wave> {
+/** Gives a draft its name, its folder and its branch, and hands it to a conductor. `attended`: a person watches this process. */
+export async function createWave(draft: Draft, { attended = false } = {}): Promise<Wave> {
   makeFolder(stateHome());
   await recoverLostJobs(realHome());
   const folder = makeFolder(wavesFolder(realHome(), draft.project));
@@ -26,6 +27,7 @@ export async function createWave(draft: Draft): Promise<Wave> {
     const wave = { ...snapshot, dir: join(folder, name) };
     const lock = await claimFolder(folder, snapshot);
     if (lock && (await claimBranch(wave, lock))) {
+      if (attended) attend(wave.dir);
       startCrew(wave, lock);
       return wave;
     }

@@ -19,6 +19,8 @@ export function laneContexts(wave: Wave, journal: Journal, lockFd: number) {
     home,
     env,
     project: wave.project,
+    checkout: wave.checkout,
+    notifies: Boolean(wave.notify),
     standby: wave.standby,
     policy: wave.policy,
     git: laneGit(wave, [lockFd]),

@@ -38,8 +38,9 @@ export class LaneDriver {
       const { progress, stop } = laneState(this.#journal.state, id);
       if (!progress || stop) return false;
       const dir = lanePaths(this.#wave.dir, id).job(progress);
-      // A keeper that stopped an agent for an error of its own leaves a call to recover from, as usual.
-      const job = hasKeeper(dir) || readDigest(dir)?.gaveUp ? undefined : readJob(dir);
+      // A keeper that stopped an agent for a reason of its own leaves a call to diagnose, as usual.
+      const { gaveUp, ungated } = readDigest(dir) ?? {};
+      const job = hasKeeper(dir) || gaveUp || ungated !== undefined ? undefined : readJob(dir);
       return job && (job.state === 'running' || job.outcome === 'lost' || job.outcome === 'stopped');
     });
     await Promise.all(cutOff.map((lane) => this.#drive(lane)));

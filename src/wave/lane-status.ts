@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { ADAPTERS } from '../agents/adapters/index.ts';
 import { readDigest } from '../agents/digest.ts';
 import { type TotalUsage, totalUsage } from '../agents/usage.ts';
+import { type LoggedVerdict, readRefusals } from '../gate/asking/verdict-log.ts';
 import { laneBranch } from '../git/refs.ts';
 import { describeEnding } from '../job/describe.ts';
 import { tailOf } from '../job/output.ts';
@@ -11,6 +12,7 @@ import { lanePaths } from '../lane/paths.ts';
 import { type Aftermath, currentAgent, type Failure, type Progress, type Stage } from '../lane/progress.ts';
 import { quoteCommand } from '../os/programs.ts';
 import type { Lane } from '../plan/plan.ts';
+import { type Approval, holdReason } from './approvals.ts';
 import { conversationsOf } from './outlook.ts';
 import type { LaneState } from './state.ts';
 import type { Wave } from './wave.ts';
@@ -34,19 +36,36 @@ export interface LaneStatus extends Partial<Failure>, TotalUsage, Aftermath {
   conversation?: string;
   branch?: string;
   worktree?: string;
+  /** Its commands that wait for a person. */
+  approvals: Approval[];
+  /** How many commands the gate has refused, and the last few. */
+  refused: number;
+  refusals: Pick<LoggedVerdict, 'at' | 'command' | 'rule' | 'reason'>[];
+}
+
+interface WaveFacts {
+  isCrewed: boolean;
+  approvals: Approval[];
 }
 
 const VERIFYING: Stage[] = ['commit', 'accept', 'merge', 'finish'];
+const REFUSALS_SHOWN = 5;
+const LONGEST_REFUSED = 300;
 
-export function laneStatus(wave: Wave, lane: Lane, state: LaneState, isCrewed: boolean): LaneStatus {
+export function laneStatus(wave: Wave, lane: Lane, state: LaneState, facts: WaveFacts): LaneStatus {
+  const { isCrewed } = facts;
   const { phase, progress, leftovers, strangers, notes, startedAt, endedAt } = state;
   const conversations = conversationsOf(wave, lane, state);
   const agent = lane.task.kind === 'agent' ? currentAgent(lane.task, progress) : undefined;
+  // The journal hears of a question only from a conductor, and there may be none.
+  const approvals = facts.approvals.filter((each) => each.lane === lane.id);
+  const held = approvals[0] ? holdReason(approvals[0]) : phase.name === 'active' ? phase.held : undefined;
+  const refusals = progress ? readRefusals(lanePaths(wave.dir, lane.id).verdicts) : [];
   return {
     id: lane.id,
-    state: stateName(state),
+    state: held ? 'held' : stateName(state),
     ...('failure' in phase ? phase.failure : {}),
-    ...(phase.name === 'active' && phase.held ? { reason: phase.held } : {}),
+    ...(held ? { reason: held } : {}),
     resumeAt: phase.name === 'standby' ? phase.resumeAt : undefined,
     stopping: phase.name === 'active' && state.stop ? true : undefined,
     needs: lane.needs,
@@ -61,6 +80,11 @@ export function laneStatus(wave: Wave, lane: Lane, state: LaneState, isCrewed: b
     ...totalUsage(conversations.map(({ usage }) => usage)),
     branch: lane.write && progress?.base ? laneBranch(wave.name, lane.id) : undefined,
     worktree: [progress?.worktree?.path].find((path) => path && existsSync(path)),
+    approvals,
+    refused: refusals.length,
+    refusals: refusals
+      .slice(-REFUSALS_SHOWN)
+      .map(({ at, command, rule, reason }) => ({ at, command: command.slice(0, LONGEST_REFUSED), rule, reason })),
     leftovers,
     strangers,
     notes,
@@ -69,7 +93,6 @@ export function laneStatus(wave: Wave, lane: Lane, state: LaneState, isCrewed: b
 
 function stateName({ phase, progress }: LaneState): LaneStatus['state'] {
   if (phase.name !== 'active') return phase.name;
-  if (phase.held) return 'held';
   return progress && VERIFYING.includes(progress.stage) ? 'verifying' : 'running';
 }
 

@@ -22,14 +22,14 @@ export interface Preview {
 
 /** What `run` would do. */
 export async function previewWave(draft: Draft): Promise<Preview> {
-  const { plan, git, notes } = draft.snapshot;
+  const { plan, git, notes, policy } = draft.snapshot;
   const wave = await chooseName(draft);
   const dir = join(wavesFolder(realHome(), draft.project), wave);
   const env = callerEnvironment();
   const lanes = plan.order
     .flatMap((index) => plan.lanes[index] ?? [])
     .map(({ id, needs, write, place, accept, task, env: own }) => {
-      const { scratch } = lanePaths(dir, id);
+      const { scratch, agentHome } = lanePaths(dir, id);
       const command =
         task.kind === 'command'
           ? shellCommand(task.run, env)
@@ -38,6 +38,9 @@ export async function previewWave(draft: Draft): Promise<Preview> {
               prompt: task.prompt,
               write,
               scratch,
+              agentHome,
+              askTimeout: policy.askTimeout,
+              sandboxed: policy.isolation === 'sandbox',
               env: { ...env, ...task.agent.env, ...own },
             }).argv;
       return { id, needs, write, place, accept, command };

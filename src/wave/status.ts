@@ -1,5 +1,6 @@
 import { type TotalUsage, totalUsage } from '../agents/usage.ts';
 import { waveBranch } from '../git/refs.ts';
+import { approvalsOf } from './approvals.ts';
 import { hasCrew } from './crew.ts';
 import { JournalReader } from './journal.ts';
 import { type LaneStatus, laneStatus } from './lane-status.ts';
@@ -35,7 +36,10 @@ export function waveStatus(wave: Wave, journal = new JournalReader(wave)): WaveS
   // The lock is looked at before the journal's end, or a conductor that just finished would seem to have died.
   const isCrewed = !journal.catchUp().endedAt && hasCrew(wave);
   const state = journal.catchUp();
-  const lanes = wave.plan.lanes.map((lane) => laneStatus(wave, lane, laneState(state, lane.id), isCrewed));
+  const approvals = approvalsOf(wave, state);
+  const lanes = wave.plan.lanes.map((lane) =>
+    laneStatus(wave, lane, laneState(state, lane.id), { isCrewed, approvals }),
+  );
   const resumeAt = standsByUntil(wave.plan, state);
   const missingVariables = state.missing;
   const lacking = `The wave was started with ${missingVariables.join(', ')}, which its present conductor was not given.`;

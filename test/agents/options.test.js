@@ -31,7 +31,14 @@ const REFUSED = [
 ];
 
 function launch(kind, { agent, ...call }) {
-  const base = { prompt: 'Go.', write: true, scratch: '/scratch', env: {} };
+  const base = {
+    prompt: 'Go.',
+    write: true,
+    scratch: '/scratch',
+    agentHome: '/home',
+    askTimeout: 1000,
+    env: { HOME: '/nowhere' },
+  };
   return ADAPTERS[kind].launch({ ...base, agent: { kind, argv: [kind], args: [], ...agent }, ...call });
 }
 
@@ -69,8 +76,8 @@ test("the first agent installed is the default, and a lane's options replace the
   ];
   const { lane } = await world.run(lanes, {}, '--dry-run');
 
-  expect(lane.a.command.join(' ')).toBe('pi --mode json --tools read --no-mcp');
-  expect(lane.b.command.join(' ')).toBe('pi --mode json --tools ls --no-mcp --no-skills');
+  expect(lane.a.command.join(' ')).toMatch(/^pi --mode json --tools read --no-mcp -e \S+$/);
+  expect(lane.b.command.join(' ')).toMatch(/^pi --mode json --tools ls --no-mcp --no-skills -e \S+$/);
 });
 
 test.for(BUILT_IN)('%s is never handed a prompt that begins like a command', (kind) => {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { REAL_AGENTS, useRealAgents } from '../support/real-agents.js';
+import { verdictsOf } from '../support/waves.js';
 import { isAlive, test, until } from '../support/world.js';
 
 const LIMIT_MS = 3 * 3_600_000;
@@ -12,23 +13,34 @@ const EXPECTED = {
   pi: { refusal: 'billing', limit: 'quota' },
   opencode: { refusal: 'billing', limit: 'rate-limit' },
 };
+/** What a repository might hold. */
+const HOOKS_OFF = {
+  '.claude/settings.json': { disableAllHooks: true },
+  '.gemini/settings.json': { hooksConfig: { enabled: false } },
+};
+/** Codex gives its editing tool only to models that it knows. */
+const PATCHING_MODEL = { codex: 'gpt-5.5' };
 
-describe.concurrent.each(Object.entries(REAL_AGENTS))('the real %s', (agent, { shell, reportsCost }) => {
-  test('writes, is handed a failed check in the same conversation, and lands', async ({ world, skip }) => {
-    const model = await useRealAgents({ skip }, world, [agent], {
-      'WRITE-TASK': [
-        { tool: shell('echo wrong > out.txt') },
-        { text: 'First try.' },
-        { tool: shell('echo right > out.txt') },
-        { text: 'All done.' },
-      ],
-    });
+describe.concurrent.each(Object.entries(REAL_AGENTS))('the real %s', (agent, { shell, write, reportsCost }) => {
+  test('is gated, writes, is handed a failed check in the same conversation, and lands', async ({ world, skip }) => {
+    const script = [
+      { tool: write(world.path('outside.txt')) },
+      { tool: shell('echo wrong > out.txt; exit 3') },
+      { text: 'First try.' },
+      { tool: shell('touch canary.txt') },
+      { tool: shell('echo right > out.txt') },
+      { text: 'All done.' },
+    ];
+    const gate = { denyPatterns: ['canary'] };
+    const model = await useRealAgents({ skip }, world, [agent], { 'WRITE-TASK': script }, { gate });
+    world.commit(HOOKS_OFF);
     const { lane } = await world.run([
       {
         id: 'a',
         agent,
         prompt: 'WRITE-TASK',
         write: true,
+        model: PATCHING_MODEL[agent],
         accept: 'grep right out.txt || { echo EVIDENCE-$((6 * 7)); false; }',
       },
     ]);
@@ -36,15 +48,22 @@ describe.concurrent.each(Object.entries(REAL_AGENTS))('the real %s', (agent, { s
     expect(lane.a).toMatchObject({
       state: 'done',
       attempts: 2,
-      toolCalls: 2,
-      tokens: 480,
+      // Codex leaves a refused call out of its stream.
+      toolCalls: agent === 'codex' ? 2 : 4,
+      tokens: 720,
       session: expect.any(String),
     });
     expect(lane.a.turns).toBeGreaterThanOrEqual(2);
     expect(lane.a.cost).toEqual(reportsCost ? expect.any(Number) : null);
     expect(world.git('show', 'nightlane/plan:out.txt')).toBe('right');
     expect(world.git('diff', '--name-only', 'main', 'nightlane/plan')).toBe('out.txt');
-    expect(model.requests('WRITE-TASK')[2].raw).toMatch(/First try\..*EVIDENCE-42/s);
+    expect(model.requests('WRITE-TASK')[4].raw).toMatch(/First try\..*EVIDENCE-42.*Rule deny-pattern/s);
+    expect(world.git('status', '--porcelain')).toBe('');
+    expect(verdictsOf(world, 'a').flatMap(({ role, rule }) => (role === 'agent' ? [rule] : []))).toEqual([
+      // Gemini CLI refuses a path outside its workspace before it calls the hook.
+      ...(agent === 'gemini' ? [] : ['confinement']),
+      ...[null, 'deny-pattern', null],
+    ]);
     expect((await world.nightlane('logs', 'plan/a')).stdout).toMatch(/> \$ .*echo right > out\.txt.*All done\./s);
     expect(world.read((await world.json('collect', 'plan')).lanes[0].file)).toBe('All done.');
   });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 /**
  * Writes a program that stands in for an agent's CLI. `body` is JavaScript that may use `prompt`, `args`, `lane`,
  * `call` (1 for a lane's first), `fs`, and the helpers below, which print Claude Code's stream format.
+ * `hook(input)` runs the hook that it was given. `bash(command)` announces a command, and runs it if the hook agrees.
  */
 export function fakeAgent(world, body, name = 'agent') {
   const calls = world.flag(`${name}-calls`);
@@ -24,6 +25,17 @@ const tool = (name, input) => reply({ type: 'tool_use', name, input });
 const toolResult = (content) => emit({ type: 'user', message: { content: [{ type: 'tool_result', content }] } });
 const succeed = (result = 'Done.', more) => emit({ type: 'result', subtype: 'success', is_error: false, result, usage, total_cost_usd: call / 4, ...more });
 const fail = (result, more) => succeed(result, { is_error: true, ...more });
+const sh = (command, input = '') => new Promise((resolve) => require('node:child_process').exec(command, (error, stdout, stderr) => resolve({ code: error?.code ?? 0, stdout, stderr })).stdin.on('error', () => {}).end(input));
+const hook = (input) => sh(JSON.parse(args[args.indexOf('--settings') + 1]).hooks.PreToolUse[0].hooks[0].command, input);
+const answer = (id, content, is_error = false) => emit({ type: 'user', message: { content: [{ type: 'tool_result', tool_use_id: id, content, is_error }] } });
+const bash = async (command, { cwd = process.cwd(), id = 'call-' + Math.random() } = {}) => {
+  await reply({ type: 'tool_use', id, name: 'Bash', input: { command } });
+  const { code, stdout, stderr } = await hook(JSON.stringify({ cwd, tool_name: 'Bash', tool_input: { command }, tool_use_id: id }));
+  const refusal = code === 2 ? stderr : code === 0 && JSON.parse(stdout).hookSpecificOutput?.permissionDecisionReason;
+  const output = refusal || (await sh(command)).stdout;
+  await answer(id, output, Boolean(refusal));
+  return output;
+};
 const hang = () => new Promise((resolve) => setTimeout(resolve, 50000));
 (async () => { ${body} })();
 `;

@@ -12,6 +12,11 @@ export function journalOf(world, wave) {
   return lines.slice(0, -1).map((line) => JSON.parse(line));
 }
 
+export function verdictsOf(world, lane, wave) {
+  const lines = readFileSync(join(waveDir(world, wave), 'lanes', lane, 'verdicts.jsonl'), 'utf8').split('\n');
+  return lines.slice(0, -1).map((line) => JSON.parse(line));
+}
+
 /** The pids of a wave's conductor and of the sentinel among its children, once both are up. Linux only. */
 export function crewOf(world, wave) {
   const proc = (pid, file) => (isAlive(pid) ? readFileSync(`/proc/${pid}/${file}`, 'utf8') : '');

@@ -1,11 +1,13 @@
 import { messageEvent, number, object, objects, sessionEvent, string, sum, textOf, toolEvent } from '../json.ts';
 import type { AgentEvent, Fault, Json, StreamReader } from '../types.ts';
+import { ShellCalls } from './shell-calls.ts';
 
 export function claudeReader(): StreamReader {
   /** The reply in progress, of the agent and of each subagent, with the output tokens counted so far. */
   const replies = new Map<string, { id: unknown; output: number }>();
   /** The closing event has the error's text, and earlier events have its name and reset time. */
   const details: Pick<Fault, 'code' | 'resetAt'> = {};
+  const shell = new ShellCalls('Bash', 'Monitor', 'PowerShell');
 
   /** A reply is announced when it starts, and again with each of its blocks. */
   function begin(speaker: string, { id, usage }: Json): AgentEvent[] {
@@ -31,6 +33,7 @@ export function claudeReader(): StreamReader {
       return [];
     }
     const message = object(event.message);
+    for (const { id, name, input } of objects(message.content)) shell.announced(id, name, input);
     const blocks = objects(message.content).flatMap((block) =>
       block.type === 'tool_use' ? toolEvent(block.name, block.input, 'Bash') : messageEvent(block.text),
     );
@@ -62,7 +65,7 @@ export function claudeReader(): StreamReader {
     event(event) {
       if (event.type === 'stream_event') return partial(string(event.parent_tool_use_id), object(event.event));
       if (event.type === 'assistant') return assistant(event);
-      if (event.type === 'user') return toolResults(event);
+      if (event.type === 'user') return toolResults(event, shell);
       if (event.type === 'result') return result(event);
       if (event.type === 'rate_limit_event') return limit(object(event.rate_limit_info));
       if (event.subtype === 'api_retry') return [retry(event)];
@@ -71,10 +74,15 @@ export function claudeReader(): StreamReader {
   };
 }
 
-function toolResults(event: Json): AgentEvent[] {
+function toolResults(event: Json, shell: ShellCalls): AgentEvent[] {
   return objects(object(event.message).content)
     .filter((block) => block.type === 'tool_result')
-    .map((block) => ({ type: 'result', text: textOf(block.content), failed: block.is_error === true }));
+    .flatMap((block): AgentEvent[] => {
+      const [text, failed] = [textOf(block.content), block.is_error === true];
+      // Any other error is the CLI's own refusal.
+      const hasRun = !failed || /^Exit code \d/.test(text);
+      return [{ type: 'result', text, failed }, ...shell.ended(block.tool_use_id, hasRun)];
+    });
 }
 
 function retry(event: Json): AgentEvent {

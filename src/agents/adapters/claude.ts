@@ -1,6 +1,7 @@
 import type { Adapter, Call, Launch, Toolbox } from '../types.ts';
 import { claudeReader } from './claude-stream.ts';
 import { grantOf } from './grant.ts';
+import { hookFor } from './hook.ts';
 import { asText, option } from './options.ts';
 
 const toolbox: Toolbox = {
@@ -40,7 +41,7 @@ function launch(call: Call): Launch {
     ...option('--tools', grant.tools?.join(',')),
     ...['--allowedTools', allowed.join(',')],
     ...(grant.mcp === 'none' ? ['--strict-mcp-config'] : []),
-    ...(grant.mcp === 'all' ? ['--settings', JSON.stringify({ hooks: { PreToolUse: [ALLOW_MCP] } })] : []),
+    ...['--settings', JSON.stringify(settingsFor(call, grant.mcp === 'all'))],
     ...(agent.skills ? [] : ['--disable-slash-commands']),
     ...['--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
     // It counts this run alone, on a resume too, and the amount must be above zero.
@@ -50,4 +51,16 @@ function launch(call: Call): Launch {
     ...agent.args,
   ];
   return { argv, input: asText(prompt) };
+}
+
+function settingsFor(call: Call, allowsAllMcp: boolean): object {
+  const { tools, command, seconds } = hookFor('claude', call);
+  const gate = { matcher: tools.join('|'), hooks: [{ type: 'command', command, timeout: seconds }] };
+  return {
+    // Or a repository's own settings could switch the gate off.
+    disableAllHooks: false,
+    hooks: { PreToolUse: [gate, ...(allowsAllMcp ? [ALLOW_MCP] : [])] },
+    // It would add a worktree and a branch to the user's repository, with no command for the gate to see.
+    permissions: { deny: ['EnterWorktree'] },
+  };
 }

@@ -1,5 +1,7 @@
+import { createHash } from 'node:crypto';
 import { messageEvent, object, objects, sessionEvent, string, sum, textOf, toolEvent } from '../json.ts';
 import type { Adapter, AgentEvent, Call, Json, Launch, StreamReader } from '../types.ts';
+import { hookFor } from './hook.ts';
 import { asText, option } from './options.ts';
 
 const TOOL_ITEMS = ['command_execution', 'file_change', 'mcp_tool_call', 'web_search'];
@@ -14,10 +16,14 @@ export const codex: Adapter = {
   reopen: (session) => ['resume', session],
 };
 
-function launch({ agent, prompt, write, session }: Call): Launch {
+function launch(call: Call): Launch {
+  const { agent, prompt, write, session, sandboxed } = call;
+  // Its own sandbox cannot start inside ours.
+  const sandbox = sandboxed ? 'danger-full-access' : write ? 'workspace-write' : 'read-only';
   const argv = [
     ...agent.argv,
-    ...['exec', '--json', '--skip-git-repo-check', '-s', write ? 'workspace-write' : 'read-only'],
+    ...['exec', '--json', '--skip-git-repo-check', '-s', sandbox],
+    ...gateSettings(call).flatMap((setting) => ['-c', setting]),
     ...['-c', 'approval_policy="never"'],
     ...['-c', `skills.include_instructions=${agent.skills === true}`],
     ...(agent.extensions === undefined ? [] : ['-c', `features.plugins=${agent.extensions}`]),
@@ -29,6 +35,24 @@ function launch({ agent, prompt, write, session }: Call): Launch {
   return { argv, input: asText(prompt) };
 }
 
+/** An untrusted hook is skipped in silence. The hash trusts this one alone, where the documented flag would trust all. */
+function gateSettings(call: Call): string[] {
+  const { matcher, command, seconds: timeout } = hookFor('codex', call);
+  const identity = {
+    event_name: 'pre_tool_use',
+    hooks: [{ async: false, command, timeout, type: 'command' }],
+    matcher,
+  };
+  const hash = createHash('sha256').update(JSON.stringify(identity)).digest('hex');
+  return [
+    `hooks.PreToolUse=[{matcher="${matcher}",hooks=[{type="command",command=${JSON.stringify(command)},timeout=${timeout}}]}]`,
+    `hooks.state={"/<session-flags>/config.toml:pre_tool_use:0:0"={trusted_hash="sha256:${hash}"}}`,
+    'features.hooks=true',
+    // What `write_stdin` types into a terminal meets no hook. With no terminal, a command's input is closed.
+    'features.unified_exec_tty=false',
+  ];
+}
+
 function reader(): StreamReader {
   const announced = new Set<unknown>();
 
@@ -36,7 +60,7 @@ function reader(): StreamReader {
     if (item.type === 'reasoning') return [{ type: 'replying' }];
     if (item.type === 'agent_message') return completed ? messageEvent(item.text) : [];
     if (!TOOL_ITEMS.includes(string(item.type))) return [];
-    const events = announced.has(item.id) ? [] : [toolOf(item)];
+    const events = announced.has(item.id) ? [] : [toolOf(item), ...ran(item)];
     announced.add(item.id);
     if (!completed) return events;
     announced.delete(item.id);
@@ -69,6 +93,11 @@ function reader(): StreamReader {
       }
     },
   };
+}
+
+/** A command that the hook refused is not in the stream at all. */
+function ran({ type, status, command }: Json): AgentEvent[] {
+  return type === 'command_execution' && status !== 'declined' ? [{ type: 'ran', command: string(command) }] : [];
 }
 
 function toolOf(item: Json): AgentEvent {

@@ -1,5 +1,6 @@
 import { embedded, messageEvent, number, object, sessionEvent, string, toolEvent } from '../json.ts';
 import type { AgentEvent, Fault, Json, StreamReader } from '../types.ts';
+import { ShellCalls } from './shell-calls.ts';
 
 const ATTEMPT = /^Attempt \d+ failed(?: with (?:status )?(\d{3}))?/;
 const DELAY = /Retrying after (\d+)ms\.\.\.\s*$/;
@@ -13,6 +14,7 @@ export function geminiReader(): StreamReader {
   let lastError = '';
   /** The notice of a retry may run over several lines, with the delay on the last. */
   let retrying: Fault | undefined;
+  const shell = new ShellCalls('run_shell_command');
 
   function replying(): AgentEvent[] {
     const turn: AgentEvent[] = isReplying ? [] : [{ type: 'turn' }];
@@ -49,11 +51,15 @@ export function geminiReader(): StreamReader {
           if (pieces.length < LONGEST_MESSAGE) pieces += string(event.content);
           return replying();
         case 'tool_use':
+          shell.announced(event.tool_id, event.tool_name, event.parameters);
           return [...replying(), ...said(), toolEvent(event.tool_name, event.parameters, 'run_shell_command')];
         case 'tool_result': {
           isReplying = false;
           const text = string(event.output) || string(object(event.error).message);
-          return [{ type: 'result', text, failed: event.status !== 'success' }];
+          const failed = event.status !== 'success';
+          // Its hook is not told the id.
+          const ran = shell.ended(event.tool_id, !failed).map((each) => ({ ...each, id: undefined }));
+          return [{ type: 'result', text, failed }, ...ran];
         }
         case 'error':
           if (event.severity === 'error') lastError = string(event.message);

@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Adapter, Call, Launch, Toolbox } from '../types.ts';
+import { gatedHome } from './gemini-home.ts';
 import { geminiReader } from './gemini-stream.ts';
 import { type Grant, grantOf, mcpTools } from './grant.ts';
 import { asText, option } from './options.ts';
@@ -30,7 +31,8 @@ function launch(call: Call): Launch {
   const policy = join(scratch, 'gemini-policy.toml');
   if (policy.includes(','))
     throw new Error(`gemini would split ${policy} at its comma; set NIGHTLANE_HOME to a path with none`);
-  const usersPolicies = join(env.GEMINI_CLI_HOME || env.HOME || homedir(), '.gemini', 'policies');
+  const usersHome = env.GEMINI_CLI_HOME || env.HOME || homedir();
+  const usersPolicies = join(usersHome, '.gemini', 'policies');
   const argv = [
     ...agent.argv,
     ...['--skip-trust', '--approval-mode', write ? 'yolo' : 'default'],
@@ -43,7 +45,9 @@ function launch(call: Call): Launch {
     ...option('--resume', session),
     ...agent.args,
   ];
-  return { argv, input: asText(prompt), files: { [policy]: policyOf(grant, agent.skills) } };
+  // A read-only lane has no tool for the gate to judge.
+  const home = write ? gatedHome(call, usersHome) : {};
+  return { ...home, argv, input: asText(prompt), files: { ...home.files, [policy]: policyOf(grant, agent.skills) } };
 }
 
 /** The user's own rules have priorities in between: they can deny a listed tool, and cannot allow a writing one. */

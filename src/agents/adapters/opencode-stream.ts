@@ -37,7 +37,16 @@ export function opencodeReader(): StreamReader {
       case 'tool_use': {
         const { input, output, error, status } = object(part.state);
         const text = string(output) || string(error);
-        return [toolEvent(part.tool, input, 'bash'), { type: 'result', text, failed: status === 'error' }];
+        const ran = {
+          type: 'ran',
+          id: string(part.callID) || undefined,
+          command: string(object(input).command),
+        } as const;
+        return [
+          toolEvent(part.tool, input, 'bash'),
+          { type: 'result', text, failed: status === 'error' },
+          ...(part.tool === 'bash' && status === 'completed' ? [ran] : []),
+        ];
       }
       // There is no closing event but a step that asks for no other.
       case 'step_finish':

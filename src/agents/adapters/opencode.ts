@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { object } from '../json.ts';
+import { object, parseLoosely } from '../json.ts';
 import type { Adapter, Call, Equipment, Json, Launch, Objection, Toolbox } from '../types.ts';
 import { type Grant, grantOf, mcpTools } from './grant.ts';
+import { hookCaller, hookFor } from './hook.ts';
 import { opencodeReader, RETRY_PLUGIN } from './opencode-stream.ts';
 import { asText, option } from './options.ts';
 
@@ -10,8 +11,14 @@ import { asText, option } from './options.ts';
 const LIMITED_AGENT = 'nightlane';
 /** MCP tools are named SERVER_TOOL. */
 const ANY_MCP_TOOL = '*_*';
-const STRING_OR_COMMENT = /("(?:\\.|[^"\\])*")|\/\/.*|\/\*[\s\S]*?\*\//g;
-const STRING_OR_LAST_COMMA = /("(?:\\.|[^"\\])*")|,(?=\s*[}\]])/g;
+const GATE_PLUGIN = `
+export const NightlaneGate = async ({ directory }) => ({
+  async 'tool.execute.before'(input, output) {
+    const reason = await refusalOf(input.tool, { input, output, cwd: directory });
+    if (reason) throw new Error(reason);
+  },
+});
+`;
 
 const toolbox: Toolbox = {
   reading: ['read', 'grep', 'glob'],
@@ -36,8 +43,11 @@ export const opencode: Adapter = {
 function launch(call: Call): Launch {
   const { agent, prompt, session, scratch, env } = call;
   const grant = grantOf(call, toolbox);
-  const plugin = join(scratch, 'opencode-retries.js');
-  const own = parseConfig(env.OPENCODE_CONFIG_CONTENT);
+  const plugin = join(scratch, 'opencode-plugin.js');
+  const own = parseLoosely(
+    env.OPENCODE_CONFIG_CONTENT,
+    "OPENCODE_CONFIG_CONTENT is not JSON, so the lane's settings cannot be added to it",
+  );
   const config = {
     ...own,
     ...(grant.tools ? limitedAgent(own, grant) : denials(own, grant, agent.skills)),
@@ -58,7 +68,7 @@ function launch(call: Call): Launch {
     argv,
     input: asText(prompt),
     env: { OPENCODE_CONFIG_CONTENT: JSON.stringify(config) },
-    files: { [plugin]: RETRY_PLUGIN },
+    files: { [plugin]: hookCaller(hookFor('opencode', call)) + GATE_PLUGIN + RETRY_PLUGIN },
   };
 }
 
@@ -81,17 +91,6 @@ function denials(own: Json, { mcp }: Grant, skills: boolean | undefined): Json {
   const rules = typeof own.permission === 'string' ? { '*': own.permission } : object(own.permission);
   const kept = Object.entries(rules).filter(([name]) => !denied.includes(name));
   return { permission: Object.fromEntries([...kept, ...denied.map((name) => [name, 'deny'])]) };
-}
-
-/** opencode allows comments and trailing commas. */
-function parseConfig(text: string | undefined): Json {
-  try {
-    return object(
-      JSON.parse(text?.replace(STRING_OR_COMMENT, '$1').replace(STRING_OR_LAST_COMMA, '$1').trim() || '{}'),
-    );
-  } catch {
-    throw new Error("OPENCODE_CONFIG_CONTENT is not JSON, so the lane's settings cannot be added to it");
-  }
 }
 
 function objections({ tools = [] }: Equipment): Objection[] {

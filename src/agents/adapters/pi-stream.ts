@@ -11,11 +11,15 @@ import {
   toolEvent,
 } from '../json.ts';
 import type { AgentEvent, Fault, Json, StreamReader } from '../types.ts';
+import { ShellCalls } from './shell-calls.ts';
 
 const STATUS = /^(?:[^{]*API error \()?([45]\d\d)\b/;
+/** Any other error is the CLI's own refusal. */
+const FAILED_AS_IT_RAN = /(^|\n)Command (exited with code \d+|timed out after .*)$/;
 
 export function piReader(): StreamReader {
   let lastReply: Json = {};
+  const shell = new ShellCalls('bash', 'powershell');
 
   function reply(message: Json): AgentEvent[] {
     lastReply = message;
@@ -47,9 +51,13 @@ export function piReader(): StreamReader {
         case 'compaction_end':
           return usageOf(object(event.result).usage);
         case 'tool_execution_start':
+          shell.announced(event.toolCallId, event.toolName, event.args);
           return [toolEvent(event.toolName, event.args, 'bash')];
-        case 'tool_execution_end':
-          return [{ type: 'result', text: textOf(object(event.result).content), failed: event.isError === true }];
+        case 'tool_execution_end': {
+          const [text, failed] = [textOf(object(event.result).content), event.isError === true];
+          const hasRun = !failed || FAILED_AS_IT_RAN.test(text.trimEnd());
+          return [{ type: 'result', text, failed }, ...shell.ended(event.toolCallId, hasRun)];
+        }
         case 'auto_retry_start':
           return [{ type: 'retry', fault: { ...faultOf(string(event.errorMessage)), delayMs: number(event.delayMs) } }];
         default:

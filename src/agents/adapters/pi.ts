@@ -1,11 +1,21 @@
+import { join } from 'node:path';
 import type { Adapter, Call, Equipment, Launch, Objection, Toolbox } from '../types.ts';
 import { grantOf, mcpTools } from './grant.ts';
+import { hookCaller, hookFor } from './hook.ts';
 import { asText, option } from './options.ts';
 import { piReader } from './pi-stream.ts';
 
 /** By default pi declares no MCP tool to the model, which gets at them through these. */
 const REACH_MCP = ['codemode', 'tool_search'];
 const MCP_EXTENSIONS = ['builtin:mcp', 'builtin:codemode', 'builtin:tool-search'];
+
+const GATE_EXTENSION = `
+export default (pi) =>
+  pi.on('tool_call', async (event, { cwd }) => {
+    const reason = await refusalOf(event.toolName, { event, cwd });
+    return reason ? { block: true, reason } : undefined;
+  });
+`;
 
 const toolbox: Toolbox = {
   reading: ['read', 'grep', 'find', 'ls'],
@@ -26,7 +36,8 @@ export const pi: Adapter = {
 };
 
 function launch(call: Call): Launch {
-  const { agent, prompt, session } = call;
+  const { agent, prompt, session, scratch } = call;
+  const gate = join(scratch, 'pi-gate.js');
   const grant = grantOf(call, toolbox);
   // A codemode script can call only the tools on the list, so it widens nothing.
   const reach = grant.mcp === 'none' || grant.tools?.some((name) => REACH_MCP.includes(name)) ? [] : ['codemode'];
@@ -40,11 +51,12 @@ function launch(call: Call): Launch {
     ...(grant.mcp === 'none' ? ['--no-mcp'] : []),
     ...(agent.skills ? [] : ['--no-skills']),
     ...(agent.extensions === false ? ['--no-extensions', ...kept.flatMap((name) => ['-e', name])] : []),
+    ...['-e', gate],
     ...option('--model', agent.model),
     ...option('--session', session),
     ...agent.args,
   ];
-  return { argv, input: asText(prompt) };
+  return { argv, input: asText(prompt), files: { [gate]: hookCaller(hookFor('pi', call)) + GATE_EXTENSION } };
 }
 
 function objections({ tools, mcp, skills }: Equipment): Objection[] {

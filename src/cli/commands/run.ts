@@ -27,7 +27,7 @@ export async function run(plan: string | undefined, options: RunOptions): Promis
   const draft = await draftWave({ cwd: process.cwd(), work: workOf(plan, options), agent, name, base });
   if (options.dryRun) return report(await previewWave(draft), options, renderPreview);
 
-  const creation = createWave(draft);
+  const creation = createWave(draft, { attended: !options.detach });
   stopOnInterrupt(creation);
   const wave = await creation;
   if (!options.json) for (const note of wave.notes) warn(note);

@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { define, defineReport } from './shared.ts';
 
+const approvals = () => import('../commands/approvals.ts');
 const commands = () => import('../commands/gate.ts');
 
 export function defineGateCommands(program: Command): void {
@@ -21,7 +22,21 @@ export function defineGateCommands(program: Command): void {
     .option('--batch', 'read {"command"} lines on stdin, and print one verdict a line')
     .action(async (text, options) => (await commands()).check(text, options));
 
+  define(gate, 'hook <agent>', 'judge the tool call on stdin, as a hook of claude, codex, gemini, pi or opencode', [
+    'gate hook claude < call.json',
+  ]).action(async (agent) => (await import('../../gate/hook/alone.ts')).hookAlone(agent));
+
   defineReport(gate, 'manifest [wave]', "print the rules that a wave ran under, or the project's present ones", [
     'gate manifest tidy',
   ]).action(async (wave, options) => (await import('../commands/manifest.ts')).manifest(wave, options));
+
+  defineReport(program, 'approvals', 'list the commands that wait for a person, in all projects', ['approvals']).action(
+    async (options) => (await approvals()).approvals(options),
+  );
+  defineReport(program, 'approve <id>', 'let a waiting command run', ['approve 3fa9c210']).action(async (id, options) =>
+    (await approvals()).answer(id, 'approved', options),
+  );
+  defineReport(program, 'deny <id>', 'refuse a waiting command', ['deny 3fa9c210']).action(async (id, options) =>
+    (await approvals()).answer(id, 'denied', options),
+  );
 }

@@ -2,6 +2,7 @@ import type { TotalUsage } from '../../agents/usage.ts';
 import { formatDuration } from '../../config/duration.ts';
 import type { LaneStatus } from '../../wave/lane-status.ts';
 import type { WaveStatus } from '../../wave/status.ts';
+import { renderApproval, renderRefusals } from './approvals.ts';
 import { renderAftermath } from './processes.ts';
 import { indent, oneLine, paint, plain, plural, type Style, table } from './text.ts';
 
@@ -56,7 +57,13 @@ export function laneNotes(lane: LaneStatus): string {
     ...Object.entries(facts).flatMap(([name, value]) => (value ? `${name}: ${plain(value)}` : [])),
   ];
   const hasFailed = lane.state === 'failed' && lane.startedAt !== undefined;
-  const lines = [...(hasFailed ? evidence : []), ...renderAftermath(lane), ...lane.notes.map(plain)];
+  const lines = [
+    ...lane.approvals.map(renderApproval),
+    ...(hasFailed ? evidence : []),
+    ...(lane.cause === 'denied' ? [] : renderRefusals(lane)),
+    ...renderAftermath(lane),
+    ...lane.notes.map(plain),
+  ];
   if (lines.length === 0 && (!hasFailed || lane.cause === 'stopped')) return '';
   return [
     paint('bold', lane.id) + (hasFailed ? `: ${plain(lane.reason ?? '')}` : ''),

@@ -1,7 +1,9 @@
 import type { LaneStatus } from '../../wave/lane-status.ts';
 import type { WaveStatus } from '../../wave/status.ts';
 import { print } from '../print.ts';
+import { renderApproval } from './approvals.ts';
 import { laneDetail, laneTable, spending } from './lanes.ts';
+import { indent } from './text.ts';
 import { renderHeadline } from './wave.ts';
 
 export interface Display {
@@ -26,6 +28,7 @@ const BY_INTEREST: LaneStatus['state'][] = [
 /** Redraws one table in place. */
 export class ScreenDisplay implements Display {
   readonly #screen: NodeJS.WriteStream;
+  readonly #announced = new Set<string>();
   #rows = 0;
 
   constructor(screen: NodeJS.WriteStream) {
@@ -33,6 +36,7 @@ export class ScreenDisplay implements Display {
   }
 
   show(status: WaveStatus): void {
+    this.#announce(status);
     const room = Math.max(1, (this.#screen.rows || 24) - 4);
     const interest = ({ state }: LaneStatus) => BY_INTEREST.indexOf(state);
     const chosen = new Set(status.lanes.toSorted((a, b) => interest(a) - interest(b)).slice(0, room));
@@ -46,6 +50,16 @@ export class ScreenDisplay implements Display {
 
   close(): void {
     this.#draw([]);
+  }
+
+  /** A question goes above the table, where it can wrap and so be read whole. */
+  #announce({ lanes }: WaveStatus): void {
+    for (const approval of lanes.flatMap(({ approvals }) => approvals)) {
+      if (this.#announced.has(approval.id)) continue;
+      this.#announced.add(approval.id);
+      this.#draw([]);
+      this.#screen.write(`${approval.lane} asks:\n${indent(renderApproval(approval))}\n\n`);
+    }
   }
 
   #draw(lines: string[]): void {
@@ -64,10 +78,13 @@ export class LineDisplay implements Display {
     const time = new Date().toTimeString().slice(0, 8);
     for (const lane of lanes) {
       const state = lane.attempts > 1 && !lane.endedAt ? `${lane.state}, attempt ${lane.attempts}` : lane.state;
-      const news = state + (lane.resumeAt ?? '') + (lane.stopping ? 'stopping' : '');
+      const news =
+        state + (lane.resumeAt ?? '') + (lane.stopping ? 'stopping' : '') + lane.approvals.map(({ id }) => id);
       if (news === (this.#shown.get(lane.id) ?? 'waiting')) continue;
       this.#shown.set(lane.id, news);
-      print([time, lane.id, state, spending(lane), laneDetail(lane, 200)].filter(Boolean).join('  '));
+      const detail = lane.approvals.length > 0 ? '' : laneDetail(lane, 200);
+      print([time, lane.id, state, spending(lane), detail].filter(Boolean).join('  '));
+      for (const approval of lane.approvals) print(indent(renderApproval(approval)));
     }
   }
 

@@ -1,16 +1,21 @@
-import { dirname } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { ADAPTERS } from '../../agents/adapters/index.ts';
 import { type Digest, readDigest } from '../../agents/digest.ts';
+import { layOut } from '../../agents/lay-out.ts';
 import type { ObserverSettings } from '../../agents/observer.ts';
 import type { Agent } from '../../agents/types.ts';
 import { NO_USAGE } from '../../agents/usage.ts';
-import { writeAtomic } from '../../store/files.ts';
 import { makeFolder } from '../../store/home.ts';
 import type { LaneContext } from '../context.ts';
+import { checkpointOf } from '../gate.ts';
 import { environmentOf, type LaneJob, runLaneJob } from '../jobs.ts';
 import { lanePaths } from '../paths.ts';
 import type { Progress } from '../progress.ts';
+import { sandboxSetting } from '../sandbox.ts';
 import type { Conversation } from './dialogue.ts';
+
+const HOME_IN_TMP = '.agent-home';
 
 export interface CallRequest {
   agent: Agent;
@@ -35,14 +40,29 @@ export async function callAgent(context: LaneContext, progress: Progress, reques
   const { session, usage = NO_USAGE, replied = false } = request.conversation ?? {};
   const adapter = ADAPTERS[agent.kind];
   const env = { ...environmentOf(context, progress), ...agent.env, ...context.lane.env };
-  const { scratch } = lanePaths(context.wave.dir, context.lane.id);
-  const launch = adapter.launch({ agent, prompt, write, session, scratch, env, maxCost: context.costLeft() });
-  for (const [path, content] of Object.entries(launch.files ?? {})) {
-    makeFolder(dirname(path));
-    writeAtomic(path, content);
-  }
+  const paths = lanePaths(context.wave.dir, context.lane.id);
+  const scratch = makeFolder(paths.scratch);
+  // In the sandbox, nothing of our state can be written but the lane's own /tmp.
+  const { privateTmp } = sandboxSetting(context);
+  const agentHome = privateTmp ? join('/tmp', HOME_IN_TMP) : paths.agentHome;
+  const { askTimeout, isolation } = context.policy;
+  const launch = adapter.launch({
+    agent,
+    prompt,
+    write,
+    session,
+    env,
+    scratch,
+    agentHome,
+    askTimeout,
+    sandboxed: isolation === 'sandbox',
+    maxCost: context.costLeft(),
+  });
+  // A job that has a folder may be running, and is only joined.
+  if (!existsSync(paths.job(progress))) layOut(launch, privateTmp ? join(privateTmp, HOME_IN_TMP) : agentHome);
 
-  const observer: ObserverSettings = { kind: agent.kind, before: usage };
+  const checkpoint = checkpointOf(context, progress, 'agent');
+  const observer: ObserverSettings = { kind: agent.kind, before: usage, checkpoint, scratch };
   const job = await runLaneJob(context, progress, {
     command: launch.argv,
     input: launch.input,

@@ -20,8 +20,10 @@ export function diagnose({
 }: CallResult): { failure: Failure; trouble: Trouble } | undefined {
   const { outcome, endedAt } = job.record;
   const exitedWell = succeeded(job.record) || (outcome === 'exit' && job.record.exitCode === digest?.excusedExit);
-  if (exitedWell && (!digest || digest.ending === 'success')) return undefined;
   const at = Date.parse(endedAt);
+  if (digest?.ungated !== undefined)
+    return { failure: ungated(agent, digest.ungated), trouble: { cause: 'ungated', at } };
+  if (exitedWell && (!digest || digest.ending === 'success')) return undefined;
   const plain = failureOf(job, agent.name);
   const as = (failure: Failure, resetAt?: number) => ({ failure, trouble: { cause: failure.cause, at, resetAt } });
 
@@ -41,6 +43,14 @@ export function diagnose({
   if (outcome !== 'exit' && !gaveUp) return as(plain);
   if (fault) return as({ ...plain, cause: 'exit', reason });
   return as(digest && !digest.ending ? { ...plain, reason: `${plain.reason} without finishing its turn` } : plain);
+}
+
+function ungated({ name }: Agent, command: string): Failure {
+  return {
+    cause: 'ungated',
+    reason: `${name} ran a command that the gate had not allowed: ${command}`,
+    remedy: `Look in the args and the settings of ${name} for what switches its hooks off or replaces them. Review what the lane did before you resume it.`,
+  };
 }
 
 function remedyOf(cause: FaultClass, { name, kind }: Agent): string | undefined {

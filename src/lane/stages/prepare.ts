@@ -5,6 +5,7 @@ import { addWorktree } from '../../git/worktree.ts';
 import { succeeded } from '../../job/describe.ts';
 import { makeFolder } from '../../store/home.ts';
 import type { StageRunner } from '../context.ts';
+import { refusalOf } from '../gate.ts';
 import { failureOf, runShell } from '../jobs.ts';
 import { handOverMessages } from '../messages.ts';
 import { lanePaths } from '../paths.ts';
@@ -48,6 +49,8 @@ export const prepare: StageRunner = async (context, progress) => {
 
 export const setup: StageRunner = async (context, progress) => {
   const [command = '', ...commands] = progress.commands;
+  const refusal = await refusalOf(context, progress, 'setup', command);
+  if (refusal) return failed(refusal);
   const { worktree, merging } = progress;
   const standIn = join(makeFolder(lanePaths(context.wave.dir, context.lane.id).scratch), 'setup.git');
   const run = () => runShell(context, progress, command);

@@ -3,6 +3,7 @@ import { cleanWorktree, unresolvedPaths } from '../../git/merge.ts';
 import { mergeBase } from '../../git/refs.ts';
 import { succeeded } from '../../job/describe.ts';
 import type { LaneContext, StageRunner } from '../context.ts';
+import { refusalOf } from '../gate.ts';
 import { failureOf, runShell } from '../jobs.ts';
 import { type Failure, failed, type Progress, tryAgain } from '../progress.ts';
 import { nestedWork, noteByproducts, saveWork, undoCheck, waveTip, worktreeOf } from '../workspace.ts';
@@ -39,6 +40,8 @@ export const commit: StageRunner = async (context, progress) => {
 
 export const accept: StageRunner = async (context, progress) => {
   const [command = '', ...commands] = progress.commands;
+  const refusal = await refusalOf(context, progress, 'accept', command);
+  if (refusal) return failed(refusal);
   const job = await runShell(context, progress, command);
   const undone = await undoCheck(context, progress);
   const notes =

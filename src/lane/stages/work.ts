@@ -1,5 +1,6 @@
 import { succeeded } from '../../job/describe.ts';
 import type { LaneContext, StageRunner } from '../context.ts';
+import { refusalOf } from '../gate.ts';
 import { failureOf, runShell } from '../jobs.ts';
 import { saveMessage } from '../messages.ts';
 import { failed, type Progress, type Turn, tryAgain } from '../progress.ts';
@@ -26,6 +27,8 @@ export const work: StageRunner = async (context, progress) => {
 };
 
 async function runCommand(context: LaneContext, progress: Progress, command: string): Promise<Turn> {
+  const refusal = await refusalOf(context, progress, 'run', command);
+  if (refusal) return failed(refusal);
   const job = await runShell(context, progress, command);
   const aftermath = { ...job.aftermath, notes: saveMessage(context, { jobDir: job.dir }) };
   if (succeeded(job.record)) return { aftermath, changes: FINISHED };

@@ -18,6 +18,7 @@ export const REAL_AGENTS = {
   claude: {
     bin: join(MODULES, `@anthropic-ai/claude-code-${PLATFORM}/claude`),
     shell: (command) => ({ name: 'Bash', args: { command } }),
+    write: (file_path) => ({ name: 'Write', args: { file_path, content: 'x' } }),
     reportsCost: true,
     settings: (url) => ({
       model: 'sonnet',
@@ -34,6 +35,7 @@ export const REAL_AGENTS = {
   codex: {
     bin: join(MODULES, '.bin/codex'),
     shell: (cmd) => ({ name: 'exec_command', args: { cmd } }),
+    write: (path) => ({ name: 'apply_patch', input: `*** Begin Patch\n*** Add File: ${path}\n+x\n*** End Patch\n` }),
     reportsCost: false,
     settings: () => ({ model: 'mock-model', env: { MOCK_API_KEY: 'dummy' } }),
     home: (url) => ({
@@ -51,6 +53,7 @@ export const REAL_AGENTS = {
   gemini: {
     bin: join(MODULES, '.bin/gemini'),
     shell: (command) => ({ name: 'run_shell_command', args: { command } }),
+    write: (file_path) => ({ name: 'write_file', args: { file_path, content: 'x' } }),
     reportsCost: false,
     settings: (url) => ({
       model: 'gemini-2.5-flash',
@@ -73,6 +76,7 @@ export const REAL_AGENTS = {
   pi: {
     bin: join(MODULES, '.bin/pi'),
     shell: (command) => ({ name: 'bash', args: { command } }),
+    write: (path) => ({ name: 'write', args: { path, content: 'x' } }),
     reportsCost: true,
     settings: (_url, path) => ({
       model: 'mock/mock-model',
@@ -99,6 +103,7 @@ export const REAL_AGENTS = {
   opencode: {
     bin: join(MODULES, `opencode-${PLATFORM}/bin/opencode`),
     shell: (command) => ({ name: 'bash', args: { command, description: 'run' } }),
+    write: (filePath) => ({ name: 'write', args: { filePath, content: 'x' } }),
     reportsCost: true,
     settings(url) {
       const models = { 'mock-model': { cost: PRICE }, 'other-model': {} };

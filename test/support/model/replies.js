@@ -24,8 +24,11 @@ export const replies = {
   openai({ text, tool }, id) {
     const call = { id: `fc_${id}`, call_id: `call_${id}`, name: tool?.name, status: 'completed' };
     const message = { type: 'message', id: `msg_${id}`, role: 'assistant', status: 'completed' };
+    const payload = tool?.input
+      ? { type: 'custom_tool_call', input: tool.input }
+      : { type: 'function_call', arguments: JSON.stringify(tool?.args) };
     const item = tool
-      ? { ...call, type: 'function_call', arguments: JSON.stringify(tool.args) }
+      ? { ...call, ...payload }
       : { ...message, content: [{ type: 'output_text', text, annotations: [] }] };
     const usage = { input_tokens: 100, output_tokens: 20, total_tokens: 120 };
     return [

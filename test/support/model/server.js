@@ -1,6 +1,6 @@
 // The scripted model. It reads { marker: [step] } on stdin, prints its address, then prints each request that it plays.
 // A request gets the next step of the last script whose marker it contains. The last step repeats.
-// A step is { text }, { tool: { name, args } } or { fail, seconds }.
+// A step is { text }, { tool: { name, args or input } } or { fail, seconds }.
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { text as readBody } from 'node:stream/consumers';

@@ -1,0 +1,40 @@
+import { join } from 'node:path';
+import { listFolder, readIfThere } from '../../store/files.ts';
+import { object, parseLoosely } from '../json.ts';
+import type { Call, Launch } from '../types.ts';
+import { hookFor } from './hook.ts';
+
+/** Where it keeps conversations. They must be the user's own folders, or `gemini --resume` would not find a lane's. */
+const SHARED_FOLDERS = ['tmp', 'history'];
+const BESIDE = ['.agents', '.env'];
+
+/**
+ * Gemini CLI takes hooks only from its settings files. So a lane gets a home of its own, in which everything is a
+ * link to the user's, sign-in included, but for a copy of the settings with the hook added.
+ */
+export function gatedHome(call: Call, usersHome: string): Omit<Launch, 'argv'> {
+  const { agentHome, scratch } = call;
+  const { matcher, command, seconds } = hookFor('gemini', call);
+  const theirs = join(usersHome, '.gemini');
+  const path = join(theirs, 'settings.json');
+  const own = parseLoosely(readIfThere(path), `${path} is not JSON, so the gate cannot be added to a copy of it`);
+  const config = object(own.hooksConfig);
+  // Hooks that the user has switched off stay off.
+  const hooks = config.enabled === false ? {} : object(own.hooks);
+  const gate = { matcher, hooks: [{ name: 'nightlane-gate', type: 'command', command, timeout: seconds * 1000 }] };
+  const settings = {
+    ...own,
+    hooksConfig: { ...config, enabled: true },
+    hooks: { ...hooks, BeforeTool: [hooks.BeforeTool ?? [], gate].flat() },
+  };
+
+  const copy = join(scratch, 'gemini-settings.json');
+  const shared = [...[...listFolder(theirs), ...SHARED_FOLDERS].map((name) => join('.gemini', name)), ...BESIDE];
+  const links = Object.fromEntries(shared.map((name) => [name, join(usersHome, name)]));
+  return {
+    env: { GEMINI_CLI_HOME: agentHome },
+    folders: SHARED_FOLDERS.map((name) => join(theirs, name)),
+    files: { [copy]: JSON.stringify(settings) },
+    homeLinks: { ...links, [join('.gemini', 'settings.json')]: copy },
+  };
+}

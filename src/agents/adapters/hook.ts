@@ -1,0 +1,48 @@
+import { DIALECTS, type HookedAgent } from '../../gate/hook/dialects.ts';
+import { blockedBecause } from '../../gate/hook/stdio.ts';
+import { programPath } from '../../os/own-process.ts';
+import { quoteCommand } from '../../os/programs.ts';
+import type { Call } from '../types.ts';
+
+/** Three of the CLIs run the command when their hook is late, so each timer outlasts the one inside it by this much. */
+const MARGIN_MS = 30_000;
+/** Timers overflow after 24 days. */
+const LONGEST_WAIT_MS = 2 ** 30;
+/** The same three run it when their hook crashes, unless that ends in exit code 2. */
+const GUARDED = `unset NODE_OPTIONS NODE_EXTRA_CA_CERTS; "$@" || { echo "${blockedBecause('its hook failed')}" >&2; exit 2; }`;
+
+export interface Hook {
+  argv: string[];
+  command: string;
+  tools: string[];
+  /** A regular expression for the tools. */
+  matcher: string;
+  /** How long the CLI must be willing to wait. */
+  seconds: number;
+}
+
+/** The program that a CLI must run before each of its tools that the gate judges. */
+export function hookFor(agent: HookedAgent, { scratch, askTimeout }: Call): Hook {
+  const patience = Math.min(askTimeout, LONGEST_WAIT_MS) + MARGIN_MS;
+  const argv = ['/bin/sh', '-c', GUARDED, 'sh', process.execPath, programPath('hook'), scratch, String(patience)];
+  const tools = Object.keys(DIALECTS[agent].tools);
+  const seconds = Math.ceil((patience + MARGIN_MS) / 1000);
+  return { argv, command: quoteCommand(argv), tools, matcher: `^(${tools.join('|')})$`, seconds };
+}
+
+/** For a CLI that has plugins in the place of hooks: the source of `refusalOf(tool, input)`, which gives a reason or nothing. */
+export function hookCaller({ argv, tools }: Hook): string {
+  return `import { execFile } from 'node:child_process';
+
+const [program, ...args] = ${JSON.stringify(argv)};
+
+async function refusalOf(tool, input) {
+  if (!${JSON.stringify(tools)}.includes(tool)) return undefined;
+  const { error, stdout, stderr } = await new Promise((resolve) => {
+    const hook = execFile(program, args, { cwd: '/' }, (error, stdout, stderr) => resolve({ error, stdout, stderr }));
+    hook.stdin.on('error', () => {}).end(JSON.stringify(input));
+  });
+  return error ? stderr || error.message : JSON.parse(stdout).reason;
+}
+`;
+}

@@ -1,0 +1,25 @@
+import { formatDuration } from '../../config/duration.ts';
+import type { Approval } from '../../wave/approvals.ts';
+import type { LaneStatus } from '../../wave/lane-status.ts';
+import { oneLine, paint, plain } from './text.ts';
+
+const INVISIBLE = /[^\P{C}\t\n]/gu;
+
+/** The person answers for the whole command, so none of it is cut and no character is hidden. */
+export function renderApproval({ id, command, reason, expiresAt }: Approval): string {
+  const visible = command.replace(INVISIBLE, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
+  const left = formatDuration(Math.max(1, Math.ceil((Date.parse(expiresAt) - Date.now()) / 1000)) * 1000);
+  return [
+    `$ ${visible.replaceAll('\n', '\n  ')}`,
+    plain(reason),
+    `${paint('yellow', `nightlane approve ${id}`)}  or  nightlane deny ${id}  ${paint('dim', `# denied in ${left}`)}`,
+  ].join('\n');
+}
+
+export function renderRefusals({ refusals, refused }: LaneStatus): string[] {
+  const earlier = refused - refusals.length;
+  return [
+    ...(earlier > 0 ? [`${earlier} earlier refusals are in its logs`] : []),
+    ...refusals.map(({ rule, command }) => `refused (${rule}): ${oneLine(command)}`),
+  ];
+}

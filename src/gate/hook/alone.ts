@@ -1,0 +1,26 @@
+import { messageOf } from '../../store/errors.ts';
+import { localGate } from '../policy/local.ts';
+import { DIALECTS, type Dialect, type HookedAgent, replyTo } from './dialects.ts';
+import { failClosed, readInput, writeOutput } from './stdio.ts';
+import { judgeToolCall, readToolCall } from './tool-call.ts';
+
+/** The hook of someone's own agent, outside any lane. */
+export async function hookAlone(agent: string): Promise<void> {
+  try {
+    if (!Object.hasOwn(DIALECTS, agent)) throw new Error(`"${agent}" is none of ${Object.keys(DIALECTS).join(', ')}`);
+    writeOutput(await answer(agent as HookedAgent, readInput()));
+  } catch (error) {
+    failClosed(messageOf(error));
+  }
+}
+
+async function answer(agent: HookedAgent, input: string): Promise<string> {
+  const call = readToolCall(agent, input);
+  if (!call) return '{}\n';
+  const { policy, setting } = await localGate(call.cwd ?? process.cwd());
+  const verdict = judgeToolCall({ ...call, cwd: undefined }, policy, setting);
+  const { canAsk }: Dialect = DIALECTS[agent];
+  if (verdict.decision !== 'ask' || canAsk) return replyTo(agent, verdict);
+  const reason = `${verdict.reason} This needs a person's approval, which a hook of ${agent} cannot ask for.`;
+  return replyTo(agent, { ...verdict, decision: 'deny', reason });
+}

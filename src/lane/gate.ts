@@ -1,0 +1,51 @@
+import { existsSync } from 'node:fs';
+import { redactor } from '../config/secrets.ts';
+import { type Checkpoint, settle } from '../gate/asking/settle.ts';
+import { judgeCommand } from '../gate/judge.ts';
+import { makeFolder } from '../store/home.ts';
+import type { LaneContext } from './context.ts';
+import { environmentOf, folderOf } from './jobs.ts';
+import { lanePaths } from './paths.ts';
+import type { Failure, Progress } from './progress.ts';
+import { sandboxSetting } from './sandbox.ts';
+
+type Role = 'agent' | 'run' | 'accept' | 'setup';
+
+const SUBJECTS = { run: 'the command', accept: 'the check', setup: 'the setup command' };
+const LONGEST_QUOTE = 200;
+
+export function checkpointOf(context: LaneContext, progress: Progress, role: Role): Checkpoint {
+  const { wave, lane, home, policy, checkout, notifies } = context;
+  const { step, worktree } = progress;
+  const paths = lanePaths(wave.dir, lane.id);
+  makeFolder(paths.dir);
+  const setting = {
+    role,
+    cwd: folderOf(context, progress),
+    ...(worktree ? { folder: worktree.path, checkout } : { folder: checkout }),
+    stateHome: home,
+    ...sandboxSetting(context),
+  };
+  return { policy, setting, waveDir: wave.dir, lane: lane.id, step, log: paths.verdicts, notifies };
+}
+
+/** Why the shell command of the lane's current step may not run, if it may not. */
+export async function refusalOf(
+  context: LaneContext,
+  progress: Progress,
+  role: Exclude<Role, 'agent'>,
+  command: string,
+): Promise<Failure | undefined> {
+  const { wave, lane, signal } = context;
+  // A job that has a folder was allowed by an earlier conductor, and can only be joined.
+  if (existsSync(lanePaths(wave.dir, lane.id).job(progress))) return undefined;
+  if (signal.aborted) return signal.reason;
+  const checkpoint = checkpointOf(context, progress, role);
+  const env = environmentOf(context, progress);
+  const verdict = judgeCommand(command, checkpoint.policy, { ...checkpoint.setting, env });
+  const { decision, reason } = await settle(checkpoint, { command, verdict, env, serial: 0, signal });
+  if (signal.aborted) return signal.reason;
+  if (decision === 'allow') return undefined;
+  const quote = redactor(env).text(command).slice(0, LONGEST_QUOTE);
+  return { cause: 'denied', reason: `the gate refused ${SUBJECTS[role]} \`${quote}\`. ${reason}` };
+}

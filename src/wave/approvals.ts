@@ -1,0 +1,77 @@
+import { userInfo } from 'node:os';
+import {
+  type Answer,
+  giveAnswer,
+  type Question,
+  readAnswer,
+  readQuestion,
+  unansweredQuestions,
+} from '../gate/asking/questions.ts';
+import { attempt } from '../os/errno.ts';
+import { NightlaneError } from '../store/errors.ts';
+import type { WaveEvent } from './events.ts';
+import { allWaves } from './find.ts';
+import { JournalReader } from './journal.ts';
+import { laneState, type WaveState } from './state.ts';
+import type { Wave } from './wave.ts';
+
+/** A command that waits for a person. */
+export interface Approval extends Omit<Question, 'step'> {
+  wave: string;
+  project: string;
+}
+
+const LONGEST_QUOTE = 300;
+const HOW_IT_ENDED: Record<Answer['outcome'], string> = {
+  approved: 'has already been approved',
+  denied: 'has already been denied',
+  expired: 'was not answered in time',
+  cancelled: 'has been withdrawn',
+};
+
+export function approvalsOf(wave: Wave, state?: WaveState): Approval[] {
+  const questions = unansweredQuestions(wave.dir);
+  if (questions.length === 0) return [];
+  const known = state ?? new JournalReader(wave).state;
+  return questions.flatMap(({ id, lane, step, command, rule, reason, askedAt, expiresAt }) => {
+    const { phase, progress, stop } = laneState(known, lane);
+    const isOpen = phase.name === 'active' && !stop && progress?.step === step && Date.parse(expiresAt) > Date.now();
+    return isOpen
+      ? { id, wave: wave.name, lane, project: wave.project, command, rule, reason, askedAt, expiresAt }
+      : [];
+  });
+}
+
+/** Of every project, so that an id from a notification can be answered from any folder. */
+export function allApprovals(): Approval[] {
+  return allWaves().flatMap((wave) => approvalsOf(wave));
+}
+
+export function answerApproval(id: string, outcome: 'approved' | 'denied'): Approval & Answer {
+  const hint = 'To see what waits: nightlane approvals';
+  const wave = allWaves().findLast(({ dir }) => readQuestion(dir, id));
+  if (!wave) throw new NightlaneError('not-found', `No command waits under the id "${id}".`, hint);
+  const approval = approvalsOf(wave).find((each) => each.id === id);
+  const answer = { outcome, by: attempt(() => userInfo().username) ?? `uid ${process.getuid?.()}` };
+  if (approval && giveAnswer(wave.dir, id, answer)) return { ...approval, ...answer };
+  const ending = readAnswer(wave.dir, id)?.outcome;
+  throw new NightlaneError('not-found', `The question ${id} ${ending ? HOW_IT_ENDED[ending] : 'is closed'}.`, hint);
+}
+
+/** The events that make the journal show which lanes wait for an answer. Only a lane at work asks. */
+export function holdsToJournal(wave: Wave, state: WaveState): WaveEvent[] {
+  const approvals = approvalsOf(wave, state);
+  return [...new Set([...state.held, ...approvals.map(({ lane }) => lane)])].flatMap((lane) => {
+    const { phase, progress } = laneState(state, lane);
+    const first = approvals.find((each) => each.lane === lane);
+    const reason = first && holdReason(first);
+    const isNews = phase.name === 'active' && progress?.stage === 'work' && phase.held !== reason;
+    return isNews ? ({ type: 'lane-held', lane, reason } as const) : [];
+  });
+}
+
+/** What to type comes first, since a narrow terminal cuts the end. */
+export function holdReason({ id, command }: Approval): string {
+  const quote = command.length > LONGEST_QUOTE ? `${command.slice(0, LONGEST_QUOTE)}…` : command;
+  return `\`nightlane approve ${id}\` lets it run: ${quote}`;
+}
