@@ -14,6 +14,7 @@ setTimeout(() => {}, 55000);
 
 export default async function hook(scratch) {
   const { dir: cwd, env } = scratch;
+  execFileSync('git', ['init', '-q'], { cwd, env, stdio: 'ignore' });
   const input = JSON.stringify({ cwd, tool_name: 'Bash', tool_input: { command: COMMAND } });
   const measure = (program, ...args) =>
     againstBareNode(scratch, () => {

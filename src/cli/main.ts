@@ -1,4 +1,5 @@
 import type { CommanderError } from 'commander';
+import { runHook } from '../gate/hook/quick-start.ts';
 import { errnoOf } from '../os/errno.ts';
 import { messageOf, NightlaneError } from '../store/errors.ts';
 import { printError } from './print.ts';
@@ -24,9 +25,9 @@ async function dispatch(args: string[]): Promise<void> {
   // `exec` stands before other commands all day. With no option to parse, it need not wait for the parser to load.
   if (command === 'exec' && separator === '--' && rest.length > 0)
     return (await import('./commands/exec.ts')).exec(rest, {});
+  // So does the hook.
   const [agent = '-', ...extra] = rest;
-  if (command === 'gate' && separator === 'hook' && !agent.startsWith('-') && extra.length === 0)
-    return (await import('../gate/hook/alone.ts')).hookAlone(agent);
+  if (command === 'gate' && separator === 'hook' && !agent.startsWith('-') && extra.length === 0) return runHook(agent);
   await (await import('./program.ts')).buildProgram().parseAsync(args, { from: 'user' });
 }
 

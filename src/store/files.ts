@@ -6,7 +6,7 @@ import { NightlaneError } from './errors.ts';
 export const FORMAT = 1;
 
 /** A reader sees the old content or the new, never a part. */
-export function writeAtomic(path: string, content: string, { durable = false } = {}): void {
+export function writeAtomic(path: string, content: string | Buffer, { durable = false } = {}): void {
   const temporary = `${path}.${process.pid}.tmp`;
   writeFileSync(temporary, content, { mode: 0o600, flush: durable });
   renameSync(temporary, path);

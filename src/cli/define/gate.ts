@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { runHook } from '../../gate/hook/quick-start.ts';
 import { define, defineReport } from './shared.ts';
 
 const approvals = () => import('../commands/approvals.ts');
@@ -24,7 +25,7 @@ export function defineGateCommands(program: Command): void {
 
   define(gate, 'hook <agent>', 'judge the tool call on stdin, as a hook of claude, codex, gemini, pi or opencode', [
     'gate hook claude < call.json',
-  ]).action(async (agent) => (await import('../../gate/hook/alone.ts')).hookAlone(agent));
+  ]).action((agent) => runHook(agent));
 
   defineReport(gate, 'manifest [wave]', "print the rules that a wave ran under, or the project's present ones", [
     'gate manifest tidy',

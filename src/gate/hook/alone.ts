@@ -1,8 +1,11 @@
 import { messageOf } from '../../store/errors.ts';
+import { compilePolicy } from '../policy/compile.ts';
 import { localGate } from '../policy/local.ts';
 import { DIALECTS, type Dialect, type HookedAgent, replyTo } from './dialects.ts';
 import { failClosed, readInput, writeOutput } from './stdio.ts';
 import { judgeToolCall, readToolCall } from './tool-call.ts';
+
+const TYPICAL = `cd src && for f in *.js; do grep -n "$f" a | head > b; done; git status; npm test 2>&1; rm -f $(ls) <<EOF\n\nEOF`;
 
 /** The hook of someone's own agent, outside any lane. */
 export async function hookAlone(agent: string): Promise<void> {
@@ -12,6 +15,13 @@ export async function hookAlone(agent: string): Promise<void> {
   } catch (error) {
     failClosed(messageOf(error));
   }
+}
+
+/** The code cache holds only the functions that have run, so this runs those that most commands need. */
+export function warmUp(): void {
+  const cwd = process.cwd();
+  const setting = { role: 'person', cwd, folder: cwd, stateHome: cwd, env: {} } as const;
+  judgeToolCall({ tool: 'bash', command: TYPICAL, files: [] }, compilePolicy({}, cwd, {}), setting);
 }
 
 async function answer(agent: HookedAgent, input: string): Promise<string> {
