@@ -16,12 +16,14 @@ writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), bundledPackages(output).ma
 
 function bundle(input) {
   const chunkFileNames = `${basename(input, '.ts')}-[name]-[hash].cjs`;
+  // The hook reads this one before every command of an agent.
+  const minify = basename(input) === 'judge.ts' && { codegen: { removeWhitespace: true, asciiOnly: true } };
   return build({
     cwd: root,
     input,
     platform: 'node',
     // CommonJS, because Node's ES module loader would add a third to the start of every keeper.
-    output: { dir: dist, format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames, comments: false },
+    output: { dir: dist, format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames, comments: false, minify },
   });
 }
 

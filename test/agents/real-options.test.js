@@ -56,10 +56,14 @@ test.for(Object.keys(REAL_AGENTS))(
       PLAIN: [write, { text: 'I looked.' }],
       EQUIPPED: [...(ping ? [{ tool: { name: ping, args: {} } }] : []), write, { text: 'I looked.' }],
     });
-    const { lane } = await world.run([
-      { id: 'plain', agent, prompt: '/help is broken, find why. PLAIN' },
-      { id: 'equipped', agent, prompt: '!touch out.txt is wrong. EQUIPPED', skills: true, ...options },
-    ]);
+    const { lane } = await world.run(
+      [
+        { id: 'plain', agent, prompt: '/help is broken, find why. PLAIN' },
+        { id: 'equipped', agent, prompt: '!touch out.txt is wrong. EQUIPPED', skills: true, ...options },
+      ],
+      // Two that start together in a new home race to create opencode's database, and one dies.
+      { parallel: agent === 'opencode' ? 1 : 2 },
+    );
     const [plain, equipped] = ['PLAIN', 'EQUIPPED'].map((marker) =>
       model
         .requests(marker)

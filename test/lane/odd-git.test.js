@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { describe, expect } from 'vitest';
 import { withFakeClaude } from '../support/fake-agent.js';
+import { unjudged } from '../support/waves.js';
 import { test, waitFor } from '../support/world.js';
 
 const landed = (world) => world.git('diff', '--name-only', 'main', 'nightlane/plan').split('\n').filter(Boolean);
@@ -37,10 +38,11 @@ describe.concurrent('what lands is what was checked', () => {
     world.commit({ 'f.txt': 'one' });
     await world.spawn('sh', ['-c', `git clone -q . ../lib && ${GIT} submodule add -q "$PWD/../lib" lib`]).done;
     world.commit({});
+    const update = unjudged(world, `${GIT} submodule update --init`);
     const { lane } = await world.run([
-      { id: 'edits', write: true, run: `${GIT} submodule update --init; echo two > lib/f.txt; touch a` },
+      { id: 'edits', write: true, run: `${update}; echo two > lib/f.txt; touch a` },
       { id: 'nests', write: true, run: 'git init -q sub; touch sub/x b' },
-      { id: 'reads', write: true, run: `${GIT} submodule update --init; cp lib/f.txt c` },
+      { id: 'reads', write: true, run: `${update}; cp lib/f.txt c` },
     ]);
 
     expect(lane.edits.reason).toContain('work in lib,');

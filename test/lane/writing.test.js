@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { withFakeClaude } from '../support/fake-agent.js';
+import { unjudged } from '../support/waves.js';
 import { test, until, World, waitFor } from '../support/world.js';
 
 const landed = (world) => world.git('diff', '--name-only', 'main', 'nightlane/plan').split('\n').filter(Boolean);
@@ -47,7 +48,11 @@ describe.concurrent('a writing lane', () => {
       { id: 'setup', write: true, run: 'touch work' },
       { id: 'no-change', write: true, run: 'true' },
       { id: 'acceptance', write: true, run: 'touch work', accept: 'echo 2 tests failed; false' },
-      { id: 'exit', write: true, run: 'touch work "$(git rev-parse --git-dir)/index.lock"; false' },
+      {
+        id: 'exit',
+        write: true,
+        run: `${unjudged(world, 'touch work "$(git rev-parse --git-dir)/index.lock"')}; false`,
+      },
     ]);
 
     for (const [id, status] of Object.entries(lane)) expect(status).toMatchObject({ state: 'failed', cause: id });

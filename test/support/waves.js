@@ -17,6 +17,12 @@ export function verdictsOf(world, lane, wave) {
   return lines.slice(0, -1).map((line) => JSON.parse(line));
 }
 
+/** The command as a Node program, which the gate does not read: for testing what stands behind the gate. */
+export function unjudged(world, command) {
+  const source = `process.exitCode = require('node:child_process').spawnSync(${JSON.stringify(command)}, { shell: true, stdio: 'inherit' }).status;`;
+  return `node ${world.write(join(world.root, 'unjudged.cjs'), source)}`;
+}
+
 /** The pids of a wave's conductor and of the sentinel among its children, once both are up. Linux only. */
 export function crewOf(world, wave) {
   const proc = (pid, file) => (isAlive(pid) ? readFileSync(`/proc/${pid}/${file}`, 'utf8') : '');

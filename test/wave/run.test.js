@@ -1,5 +1,6 @@
 import { describe, expect } from 'vitest';
 import { withFakeClaude } from '../support/fake-agent.js';
+import { unjudged } from '../support/waves.js';
 import { isAlive, test, until, waitFor } from '../support/world.js';
 
 describe.concurrent('a wave', () => {
@@ -63,7 +64,7 @@ describe.concurrent('a wave', () => {
   test('cannot be started from inside a lane, even with the marks cleared from its environment', async ({ world }) => {
     world.write('inner.yaml', { lanes: [{ id: 'x', run: 'touch inner' }] });
     const { lane } = await world.run([
-      { id: 'a', run: 'unset NIGHTLANE_LANE NIGHTLANE_WAVE; nightlane run inner.yaml' },
+      { id: 'a', run: unjudged(world, 'unset NIGHTLANE_LANE NIGHTLANE_WAVE; nightlane run inner.yaml') },
     ]);
     expect(lane.a.state).toBe('failed');
     expect(lane.a.stderr).toContain('a lane cannot start waves');
@@ -77,7 +78,7 @@ describe.concurrent('a wave', () => {
       wave: 'prompt',
       state: 'done',
     });
-    expect(agent.calls()[0].prompt).toBe(`${prompt}\n`);
+    expect(agent.calls()[0].prompt).toBe(`Task:\n\n${prompt}\n`);
     expect(agent.calls()[0].args).toContain('dontAsk');
   });
 
