@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { defineCheckCommands } from './define/check.ts';
 import { defineGateCommands } from './define/gate.ts';
 import { defineJobCommands } from './define/jobs.ts';
 import { defineUpkeepCommands } from './define/upkeep.ts';
@@ -17,6 +18,7 @@ export function buildProgram(): Command {
   defineWaveCommands(program);
   defineJobCommands(program);
   defineGateCommands(program);
+  defineCheckCommands(program);
   defineUpkeepCommands(program);
   return program;
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import * as z from 'zod';
+import { type CheckSettings, checkShape } from './check.ts';
 import { anyText, count, duration, flag, list, mapping, oneOf, text, variables } from './fields.ts';
 import { type GateSettings, gateShape } from './gate.ts';
 import { CONFIG_FILE } from './names.ts';
@@ -28,6 +29,7 @@ const configShape = {
   notify: text,
   keepAwake: flag,
   gate: z.unknown(),
+  check: z.unknown(),
   agents: z.record(z.string(), z.unknown(), 'must map agent names to their settings'),
 };
 
@@ -51,6 +53,7 @@ export interface Config {
   notify: string | undefined;
   keepAwake: boolean;
   gate: GateSettings;
+  check: CheckSettings;
   agents: Map<string, AgentConfig>;
 }
 
@@ -69,10 +72,20 @@ export function loadConfig(dir: string): { config: Config; source: Source } {
   const gate = source.fields(gateShape, given.gate, ['gate']);
   if (gate.inlineCode && gate.isolation !== 'sandbox')
     source.complain(['gate', 'inlineCode'], 'inlineCode needs "isolation: sandbox"; set that, or remove it');
+  const check = source.fields(checkShape, given.check, ['check']);
   const { setup, notify, keepAwake = true } = given;
   return {
     source,
-    config: { dir, setup, gate, notify, keepAwake, standby: { ...STANDBY, ...given.standby }, agents: new Map(agents) },
+    config: {
+      dir,
+      setup,
+      gate,
+      check,
+      notify,
+      keepAwake,
+      standby: { ...STANDBY, ...given.standby },
+      agents: new Map(agents),
+    },
   };
 }
 

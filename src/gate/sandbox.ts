@@ -1,5 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
+import { attempt } from '../os/errno.ts';
+import { programPath } from '../os/own-process.ts';
 import { findProgram } from '../os/programs.ts';
 import type { Environment } from '../os/types.ts';
 import { NightlaneError } from '../store/errors.ts';
@@ -33,20 +35,53 @@ const SOCKETS = [
 ];
 
 /** A command line that runs `command` under bubblewrap. */
-export function sandboxed(command: string[], cwd: string, mounts: Mount[], env: Environment): string[] {
+export function sandboxed(
+  command: string[],
+  cwd: string,
+  mounts: Mount[],
+  env: Environment,
+  { network = true } = {},
+): string[] {
   const flags = mounts.flatMap((mount) => {
     if (mount.kind === 'hidden') return ['--tmpfs', mount.path];
     return [mount.kind === 'writable' ? '--bind-try' : '--ro-bind-try', mount.from ?? mount.path, mount.path];
   });
   const sealed = mounts.flatMap(({ kind, path }) => (kind === 'hidden' ? ['--remount-ro', path] : []));
-  return [bubblewrap(env), ...WALLS, ...socketCovers(), ...flags, ...sealed, '--chdir', cwd, '--', ...command];
+  return [
+    bubblewrap(env),
+    ...WALLS,
+    ...(network ? [] : ['--unshare-net']),
+    ...socketCovers(),
+    ...flags,
+    ...sealed,
+    '--chdir',
+    cwd,
+    '--',
+    ...command,
+  ];
 }
 
 /** Refuses unless a sandbox can really be made here. */
-export function requireSandbox(env: Environment): void {
-  const [program = '', ...args] = sandboxed(['/bin/sh', '-c', ':'], '/', [], env);
+export function requireSandbox(env: Environment, options?: { network: boolean }): void {
+  const [program = '', ...args] = sandboxed(['/bin/sh', '-c', ':'], '/', [], env, options);
   const { status, stderr } = spawnSync(program, args, { encoding: 'utf8', cwd: '/' });
   if (status !== 0) throw unavailable(`bubblewrap fails here: ${stderr?.trim()}`, 'Allow it to use user namespaces');
+}
+
+export function canSandbox(...how: Parameters<typeof requireSandbox>): boolean {
+  return attempt(() => requireSandbox(...how) ?? true) === true;
+}
+
+/** The real /tmp is out of sight, with its sockets. The folders in it that a job is made of show through. */
+export function shownThroughTmp(
+  folders: (string | undefined)[],
+  { command, cwd, env }: { command: string[]; cwd: string; env: Environment },
+): Mount[] {
+  const programs = [process.execPath, programPath('keeper'), findProgram(command[0] ?? '', env, cwd)];
+  const real = programs.map((path) => path && attempt(() => realpathSync.native(path)));
+  const places = [...folders, env.HOME, env.PATH, ...command.slice(0, 2), ...programs, ...real];
+  const entries = new Set(places.join(':').match(/(?<=^|:)\/tmp\/[^/:]+/g));
+  return [...entries].filter((path) => existsSync(path)).map((path) => ({ kind: 'read-only', path }));
 }
 
 /** Whether a process is bubblewrap's own first process, which ends with the last of the others. */

@@ -8,6 +8,7 @@ import { overrides, PROGRAM_SETTINGS, type ProgramSettings, parseSettings } from
 export interface GitPlace {
   gitDir: string;
   workTree?: string;
+  env?: Environment;
   /** Extra `key=value` settings. */
   settings?: string[];
   /** If given, these are the only filters and drivers that may run: those that were set up before the wave. */
@@ -79,7 +80,7 @@ export function withoutGitLocation(env: Environment): Environment {
 }
 
 function spawnGit(
-  { gitDir, workTree, settings = [], lockFds = [] }: GitPlace,
+  { gitDir, workTree, settings = [], lockFds = [], env: own }: GitPlace,
   args: string[],
   input?: string,
   env?: Environment,
@@ -88,7 +89,14 @@ function spawnGit(
   const location = [`--git-dir=${gitDir}`, ...(workTree ? [`--work-tree=${workTree}`] : [])];
   const child = spawn('git', [...location, ...options, ...args], {
     cwd: workTree ?? '/',
-    env: { ...withoutGitLocation(process.env), ...env, LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0' },
+    env: {
+      ...withoutGitLocation(process.env),
+      ...own,
+      ...env,
+      LC_ALL: 'C',
+      GIT_OPTIONAL_LOCKS: '0',
+      GIT_TERMINAL_PROMPT: '0',
+    },
     stdio: ['pipe', 'pipe', 'pipe', ...lockFds],
     // Out of its caller's group, so that a kill of that group cannot leave a lock file behind.
     detached: lockFds.length > 0,

@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
-import { dirname, join, relative, resolve, sep } from 'node:path';
-import { CONFIG_FILE } from '../config/names.ts';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { CONFIG_FILE, toName } from '../config/names.ts';
 import { withoutGitLocation } from './command.ts';
 
 export interface Repository {
@@ -46,6 +47,21 @@ export function enclosingProjects(cwd: string): [Project, ...Project[]] {
   const projects: [Project, ...Project[]] = [at(dir)];
   for (let folder = dir; folder.length > root.length; folder = dirname(folder)) projects.push(at(dirname(folder)));
   return projects;
+}
+
+/** Where a project's state is kept. It is the same for every worktree of a repository. */
+export function projectFolder(home: string, { dir, repository }: Project): string {
+  const identity = repository ? join(repository.commonDir, '..', repository.subfolder) : dir;
+  const key = `${digest(repository?.commonDir ?? dir)}-${digest(repository?.subfolder ?? '').slice(0, 6)}`;
+  return join(home, 'projects', `${toName(basename(identity)) || 'project'}-${key}`);
+}
+
+export function repositoryLock(home: string, commonDir: string): string {
+  return join(home, 'locks', `repository-${digest(commonDir)}.lock`);
+}
+
+function digest(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 12);
 }
 
 function explainRefusal(stderr: string): string {

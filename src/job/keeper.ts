@@ -70,9 +70,9 @@ export async function keep(spec: JobSpec, tag: string | null, observe: ObserverF
   closeJob(spec.home, job, { ...ending, strangers });
 }
 
-function listenForStop({ dir, attached }: JobSpec, stop: () => void): void {
+function listenForStop({ dir, attached, client = attached?.client }: JobSpec, stop: () => void): void {
   process.on('SIGTERM', stop).on('SIGHUP', stop);
-  if (attached) processes.endWithParent(attached.client);
+  if (client) processes.endWithParent(client);
   // Windows has no signal to ask with. Elsewhere the timer is only there to keep the event loop alive.
   const period = process.platform === 'win32' ? WINDOWS_STOP_CHECK_MS : 2 ** 30;
   setInterval(() => existsSync(stopFile(dir)) && stop(), period);

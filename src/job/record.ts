@@ -27,6 +27,8 @@ export interface JobSpec {
   owner?: { project: string; wave: string; lane: string };
   /** Set by `exec`: the job shares its client's terminal and descriptors, and ends with it. */
   attached?: { client: number; descriptors: number[] };
+  /** A process that the job must not outlive. It must be the one that starts the keeper. */
+  client?: number;
   /** Settings for the keeper's observer, which this layer does not look into. */
   observer?: unknown;
 }

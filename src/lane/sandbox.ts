@@ -1,11 +1,8 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Agent } from '../agents/types.ts';
-import { type Mount, sandboxed } from '../gate/sandbox.ts';
+import { type Mount, sandboxed, shownThroughTmp } from '../gate/sandbox.ts';
 import type { JobSpec } from '../job/record.ts';
-import { attempt } from '../os/errno.ts';
-import { programPath } from '../os/own-process.ts';
-import { findProgram } from '../os/programs.ts';
 import { makeFolder } from '../store/home.ts';
 import { agentFolders } from './agent-folders.ts';
 import type { LaneContext } from './context.ts';
@@ -46,7 +43,7 @@ export function isolated(context: LaneContext, progress: Progress, spec: JobSpec
 
   const mounts: Mount[] = [
     { kind: 'writable', path: '/tmp', from: makeFolder(privateTmp) },
-    ...mount('read-only', ...neededFromTmp(context, spec)),
+    ...shownThroughTmp([context.project, git?.repository.gitDir, context.env.HOME], spec),
     ...mount('writable', ...(mayWrite ? policy.roots : [])),
     ...mount('read-only', git?.repository.gitDir),
     ...(agent ? agentMounts(context, agent) : []),
@@ -69,21 +66,4 @@ function agentMounts(context: LaneContext, { kind, env }: Agent): Mount[] {
       ...folder.settings.map((name): Mount => ({ kind: 'read-only', path: join(path, name) })),
     ];
   });
-}
-
-/** The real /tmp is out of sight, with its sockets. The folders in it that this job is made of show through. */
-function neededFromTmp({ project, git, env: callers }: LaneContext, { command, cwd, env }: JobSpec): string[] {
-  const programs = [process.execPath, programPath('keeper'), findProgram(command[0] ?? '', env, cwd)];
-  const real = programs.map((path) => path && attempt(() => realpathSync.native(path)));
-  const places = [
-    project,
-    git?.repository.gitDir,
-    callers.HOME,
-    env.HOME,
-    env.PATH,
-    ...command.slice(0, 2),
-    ...programs,
-    ...real,
-  ];
-  return [...new Set(places.join(':').match(/(?<=^|:)\/tmp\/[^/:]+/g))].filter((path) => existsSync(path));
 }

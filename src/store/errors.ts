@@ -9,7 +9,7 @@ const USAGE_CODES = [
   'newer-format',
 ] as const;
 
-export type ErrorCode = (typeof USAGE_CODES)[number] | 'git' | 'state' | 'conductor';
+export type ErrorCode = (typeof USAGE_CODES)[number] | 'refused' | 'git' | 'state' | 'conductor';
 
 /** One fault in a file that a person wrote. */
 export interface Problem {

@@ -1,4 +1,5 @@
 import type { Config } from '../config/config.ts';
+import { inferSetup } from '../config/setup.ts';
 import { git, readPrograms } from '../git/command.ts';
 import { identitySettings } from '../git/commit.ts';
 import type { Project, Repository } from '../git/project.ts';
@@ -10,19 +11,6 @@ interface Base {
   repository: Repository;
   commit: string;
 }
-
-const SETUP_BY_LOCKFILE = {
-  'pnpm-lock.yaml': 'pnpm install --frozen-lockfile',
-  'yarn.lock': 'yarn install --frozen-lockfile',
-  'bun.lock': 'bun install --frozen-lockfile',
-  'bun.lockb': 'bun install --frozen-lockfile',
-  'package-lock.json': 'npm ci',
-  'npm-shrinkwrap.json': 'npm ci',
-  'uv.lock': 'uv sync --frozen',
-  'poetry.lock': 'poetry install',
-  'Gemfile.lock': 'bundle install',
-  'composer.lock': 'composer install',
-};
 
 /** The commit that worktrees would start from, or why there is none. */
 export async function resolveBase(project: Project, ref: string | undefined): Promise<Base | { whyNot: string }> {
@@ -55,7 +43,7 @@ export async function draftGit(
 
   const notes = [];
   const files = listing.split('\0').map((path) => path.slice(path.lastIndexOf('/') + 1));
-  const [lockfile, inferred] = Object.entries(SETUP_BY_LOCKFILE).find(([name]) => files.includes(name)) ?? [];
+  const { lockfile, command: inferred } = inferSetup(files) ?? {};
   if (!config.setup && inferred)
     notes.push(
       `Each worktree is set up with "${inferred}", inferred from ${lockfile}. To change that, set "setup" in nightlane.yaml.`,

@@ -1,3 +1,4 @@
+import { repositoryLock } from '../git/project.ts';
 import { waveBranch } from '../git/refs.ts';
 import type { LaneContext, LaneGit } from '../lane/context.ts';
 import { callerEnvironment } from '../os/own-process.ts';
@@ -6,7 +7,7 @@ import { costLeft, overBudget } from './budget.ts';
 import type { Journal } from './journal.ts';
 import { look } from './outlook.ts';
 import { laneState } from './state.ts';
-import { repositoryLock, type Wave, wavePaths } from './wave.ts';
+import { type Wave, wavePaths } from './wave.ts';
 
 /** Connects the lanes of one wave to its journal, its repository and each other. */
 export function laneContexts(wave: Wave, journal: Journal, lockFd: number) {

@@ -1,10 +1,8 @@
-import { createHash } from 'node:crypto';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import type { Config } from '../config/config.ts';
-import { toName } from '../config/names.ts';
 import type { Policy } from '../gate/types.ts';
 import type { ProgramSettings } from '../git/programs.ts';
-import type { Project } from '../git/project.ts';
+import { type Project, projectFolder } from '../git/project.ts';
 import type { Plan } from '../plan/plan.ts';
 import { readRecord } from '../store/files.ts';
 
@@ -62,17 +60,6 @@ export function readWave(dir: string): Wave | undefined {
   return snapshot && { ...snapshot, dir };
 }
 
-/** The same for every worktree of a repository. */
-export function wavesFolder(home: string, { dir, repository }: Project): string {
-  const identity = repository ? join(repository.commonDir, '..', repository.subfolder) : dir;
-  const key = `${digest(repository?.commonDir ?? dir)}-${digest(repository?.subfolder ?? '').slice(0, 6)}`;
-  return join(home, 'projects', `${toName(basename(identity)) || 'project'}-${key}`, 'waves');
-}
-
-export function repositoryLock(home: string, commonDir: string): string {
-  return join(home, 'locks', `repository-${digest(commonDir)}.lock`);
-}
-
-function digest(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 12);
+export function wavesFolder(home: string, project: Project): string {
+  return join(projectFolder(home, project), 'waves');
 }

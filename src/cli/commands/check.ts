@@ -1,0 +1,67 @@
+import { enclosingLane } from '../../job/list.ts';
+import { check as runCheck } from '../../proof/check.ts';
+import * as decide from '../../proof/decide.ts';
+import { selfcheck } from '../../proof/selfcheck.ts';
+import { NightlaneError } from '../../store/errors.ts';
+import { stateHome } from '../../store/home.ts';
+import { type JsonOption, report } from '../print.ts';
+import { renderCheck } from '../render/check.ts';
+import { paint, plain, table } from '../render/text.ts';
+
+const EXIT_CODES = { same: 0, additive: 0, regressed: 1, inconclusive: 3 };
+/** What a lane, or one of the agent CLIs, sets for the commands that it runs. */
+const AGENT_MARKS = [
+  'NIGHTLANE_LANE',
+  'CLAUDECODE',
+  'CODEX_THREAD_ID',
+  'CODEX_SANDBOX',
+  'GEMINI_CLI',
+  'OPENCODE',
+  'PI_CODING_AGENT',
+];
+
+export async function check(
+  options: JsonOption & { against?: string; only?: string; selfcheck?: boolean },
+): Promise<void> {
+  if (options.selfcheck) return checkTheEngine(options);
+  const result = await runCheck({ cwd: process.cwd(), against: options.against, only: options.only });
+  report(result, options, renderCheck);
+  process.exitCode = EXIT_CODES[result.verdict];
+}
+
+export async function waive(id: string, options: JsonOption & { why: string }): Promise<void> {
+  if (!options.why.trim()) throw new NightlaneError('usage', '--why is empty.', 'Say why this difference is meant.');
+  const waiver = await decide.waive(process.cwd(), id, options.why, isPerson());
+  report(waiver, options, ({ journey, summary, sealed }) =>
+    plain(
+      `Waived${sealed ? ' a sealed finding' : ''} until the next ship: ${journey}: ${summary}\nNext: nightlane check`,
+    ),
+  );
+}
+
+export async function ship(ref: string | undefined, options: JsonOption): Promise<void> {
+  if (!isPerson())
+    throw new NightlaneError('refused', 'Only a person can ship.', 'Tell the user that the check is clean.');
+  report(await decide.ship(process.cwd(), ref), options, ({ reference, file, changed }) =>
+    changed
+      ? `The reference is now ${reference.slice(0, 8)}.\nNext: commit ${file}`
+      : `${reference.slice(0, 8)} is the reference already.`,
+  );
+}
+
+async function checkTheEngine(options: JsonOption): Promise<void> {
+  const cases = await selfcheck();
+  const passed = cases.every((each) => each.passed);
+  const rows = cases.map((each) => [
+    each.product,
+    each.edit,
+    each.verdict,
+    each.passed ? paint('green', 'right') : paint('red', 'WRONG'),
+  ]);
+  report({ passed, cases }, options, () => table(['product', 'edit', 'verdict', ''], rows).join('\n'));
+  process.exitCode = passed ? 0 : 1;
+}
+
+function isPerson(): boolean {
+  return !AGENT_MARKS.some((name) => process.env[name]) && !enclosingLane(stateHome());
+}

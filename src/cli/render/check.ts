@@ -1,0 +1,63 @@
+import type { Finding } from '../../proof/findings.ts';
+import type { CheckResult } from '../../proof/result.ts';
+import { indent, oneLine, paint, plain, plural } from './text.ts';
+
+const STYLES = { same: 'green', additive: 'green', regressed: 'red', inconclusive: 'yellow' } as const;
+const CHOSEN_BY = { against: 'as asked', ship: 'last shipped', 'merge-base': 'where this branch began', HEAD: 'HEAD' };
+
+export function renderCheck(result: CheckResult): string {
+  const { findings, waived, additions, notChecked, flaky, report } = result;
+  const list = (title: string, lines: string[]) =>
+    lines.length > 0 ? [`${title}:`, ...lines.map((line) => indent(plain(line)))].join('\n') : '';
+  const brief = ({ journey, summary, seal }: Finding) => `${journey}: ${summary}${seal ? ` [sealed: ${seal}]` : ''}`;
+  return [
+    renderHeadline(result),
+    ...findings.map(renderFinding),
+    list(
+      'Waived',
+      waived.map((finding) => `${brief(finding)} (${finding.why})`),
+    ),
+    list('Added', additions.map(brief)),
+    list('Not checked', notChecked),
+    list(
+      'Flaky',
+      flaky.map(({ journey, how, times }) => `${journey}: ${how}, in ${plural(times, 'check')} so far`),
+    ),
+    `Report: ${report}\n${nextStep(result)}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+export function renderHeadline({
+  verdict,
+  reference,
+  referenceChosenBy,
+  compared,
+  guardsHeld,
+  findings,
+}: CheckResult): string {
+  const sealed = findings.filter((finding) => finding.sealed).length;
+  const parts = [
+    `${plural(compared, 'journey')} compared with ${reference.slice(0, 8)} (${CHOSEN_BY[referenceChosenBy]})`,
+    guardsHeld > 0 && `${plural(guardsHeld, 'guard')} held`,
+    findings.length > 0 && plural(findings.length, 'finding') + (sealed > 0 ? `, ${sealed} sealed` : ''),
+  ];
+  return `${paint(STYLES[verdict], verdict)}: ${parts.filter(Boolean).join(', ')}`;
+}
+
+function renderFinding({ id, journey, alsoIn, summary, seal, diff }: Finding): string {
+  const where = oneLine(journey) + (alsoIn.length > 0 ? ` and ${alsoIn.length} more` : '');
+  const lines = plain(diff)
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => (/^[+-] /.test(line) ? paint(line[0] === '+' ? 'green' : 'red', line) : line));
+  const headline = `${paint('dim', id)}  ${paint('bold', where)}: ${oneLine(summary, 300)}${seal ? paint('red', `  [sealed: ${plain(seal)}]`) : ''}`;
+  return [headline, ...lines.map((line) => indent(line, '    '))].join('\n');
+}
+
+function nextStep({ verdict, findings: [first], leftOut }: CheckResult): string {
+  if (first) return `Next: mend it or, if it is meant: nightlane waive ${first.id} --why "..."`;
+  if (verdict === 'inconclusive') return 'Next: see to what was not checked, and check again.';
+  return leftOut > 0 ? 'Next: check without --only.' : 'Next: commit, and make this the reference with: nightlane ship';
+}

@@ -1,0 +1,86 @@
+import * as z from 'zod';
+import { anyText, count, flag, list, mapping, positiveDuration, text, variables } from './fields.ts';
+
+const path = text.refine((value) => /^\/\S*$/.test(value), 'must begin with / and hold no space');
+
+const request = z.preprocess(
+  (value) => {
+    const [, method = 'GET', target] =
+      typeof value === 'string' ? (/^(?:([A-Za-z]+)\s+)?(.*)$/s.exec(value.trim()) ?? []) : [];
+    return target === undefined ? value : { method, path: target };
+  },
+  mapping({
+    method: z
+      .string()
+      .regex(/^[A-Za-z]+$/, 'must be a method such as GET')
+      .toUpperCase()
+      .default('GET'),
+    path,
+    headers: variables.optional(),
+    json: z.unknown().optional(),
+    body: anyText.optional(),
+  }),
+);
+
+const step = mapping({ click: text.optional(), fill: mapping({ label: text, value: anyText }).optional() });
+
+const page = z.preprocess(
+  (value) => (typeof value === 'string' ? { path: value } : value),
+  mapping({ path, steps: list(step).default([]) }),
+);
+
+const command = mapping({ name: text, run: text, input: anyText.optional(), alsoWatch: list(text).default([]) });
+
+const server = mapping({
+  name: text,
+  start: text,
+  restore: text.optional(),
+  requests: list(request).default([]),
+  pages: list(page).default([]),
+}).refine(
+  ({ requests, pages }) => requests.length + pages.length > 0,
+  'has a server with no requests or pages; give it some',
+);
+
+const guard = mapping({
+  name: text,
+  run: text.optional(),
+  server: text.optional(),
+  request: request.optional(),
+  page: page.optional(),
+  fixedIn: text.optional(),
+  expect: mapping({
+    exitCode: count(0).optional(),
+    stdout: anyText.optional(),
+    stderr: anyText.optional(),
+    status: count(100).optional(),
+    body: anyText.optional(),
+    text: anyText.optional(),
+  }).default({}),
+}).refine(
+  (each) =>
+    [each.run, each.request, each.page].filter(Boolean).length === 1 && Boolean(each.run) !== Boolean(each.server),
+  'has a guard that needs either "run", or a "server" with one "request" or "page"',
+);
+
+const hasUniqueNames = (items: { name: string }[]) => new Set(items.map(({ name }) => name)).size === items.length;
+const named = <Item extends z.ZodType<{ name: string }>>(item: Item) =>
+  list(item).refine(hasUniqueNames, 'has two entries of one name; rename one');
+
+export const checkShape = {
+  build: list(text),
+  commands: named(command),
+  servers: named(server),
+  libraries: list(text),
+  guards: named(guard),
+  sealed: list(text),
+  deadline: positiveDuration,
+  confine: flag,
+};
+
+export type CheckSettings = { [Key in keyof typeof checkShape]?: z.output<(typeof checkShape)[Key]> };
+export type CommandJourney = z.output<typeof command>;
+export type ServerJourneys = z.output<typeof server>;
+export type RequestJourney = z.output<typeof request>;
+export type PageJourney = z.output<typeof page>;
+export type Guard = z.output<typeof guard>;

@@ -1,0 +1,162 @@
+import { copyFileSync, existsSync, readFileSync, renameSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, relative, resolve } from 'node:path';
+import { isWithin } from '../../gate/paths.ts';
+import { isSandboxItself, type Mount, sandboxed, shownThroughTmp } from '../../gate/sandbox.ts';
+import type { Environment } from '../../os/types.ts';
+import { makeFolder } from '../../store/home.ts';
+import { digestOf } from '../digest.ts';
+import { maskClock, maskIds, maskStacks } from '../noise/normalise.ts';
+import type { Bench, Facts, Ran } from '../types.ts';
+import { changedPaths, describeFile, stampTree } from './files.ts';
+import type { Workshop } from './workshop.ts';
+
+interface Layout {
+  /** Holds the tree, and the run's home and temporary folders. */
+  root: string;
+  tree: string;
+  pristine: string;
+  stamps: Map<string, string>;
+}
+
+/** Version managers find their toolchains through the home folder, which a run does not get. */
+const TOOLCHAIN_HOMES = {
+  RUSTUP_HOME: '.rustup',
+  CARGO_HOME: '.cargo',
+  PYENV_ROOT: '.pyenv',
+  RBENV_ROOT: '.rbenv',
+  VOLTA_HOME: '.volta',
+  ASDF_DATA_DIR: '.asdf',
+};
+const PERSONAL =
+  /^(XDG_|LC_|LANGUAGE$|FORCE_COLOR$|COLUMNS$|LINES$|OLDPWD$|npm_|NODE_TEST_|(HTTPS?|ALL)_PROXY$|(https?|all)_proxy$)/;
+
+export class CopyBench implements Bench {
+  readonly cwd: string;
+  readonly scratch: string;
+  readonly #workshop: Workshop;
+  readonly #layout: Layout;
+  readonly #home: string;
+  readonly #tmp: string;
+  readonly #began = Date.now();
+  readonly #watched: { name: string; path: string; stamps: Map<string, string> }[] = [];
+  #endTurn = () => {};
+
+  constructor(workshop: Workshop, layout: Layout) {
+    this.#workshop = workshop;
+    this.#layout = layout;
+    this.cwd = join(layout.tree, workshop.settings.repository.subfolder);
+    this.scratch = makeFolder(join(layout.root, 'scratch'));
+    this.#home = makeFolder(join(layout.root, 'home'));
+    this.#tmp = makeFolder(join(layout.root, 'tmp'));
+  }
+
+  async run(command: string[], { input, deadline, alsoWritable = [] }: Parameters<Bench['run']>[1] = {}): Promise<Ran> {
+    const { settings } = this.#workshop;
+    const env = this.#environment();
+    const writable = [this.#layout.root, ...this.#watched.map(({ path }) => path), ...alsoWritable];
+    const mounts: Mount[] = [
+      { kind: 'writable', path: '/tmp', from: this.#tmp },
+      ...shownThroughTmp([settings.home, settings.env.HOME], { command, cwd: this.cwd, env }),
+      ...writable.map((path): Mount => ({ kind: 'writable', path })),
+    ];
+    const line = settings.isConfined ? sandboxed(command, this.cwd, mounts, settings.env, { network: false }) : command;
+    const ran = await this.#workshop.run({ command: line, cwd: this.cwd, env, input }, deadline ?? settings.deadline);
+    return {
+      ...ran,
+      job: { ...ran.job, leftovers: ran.job.leftovers.filter((each) => !isSandboxItself(each.command)) },
+    };
+  }
+
+  normalise = (text: string): string => {
+    const { root, tree, pristine } = this.#layout;
+    const places = {
+      [tree]: '<project>',
+      [pristine]: '<project>',
+      [this.#home]: '~',
+      [this.#tmp]: '/tmp',
+      [root]: '<scratch>',
+    };
+    const placed = Object.entries(places).reduce(
+      (sofar, [path, name]) => sofar.replaceAll(path, name).replaceAll(encodeURI(path), name),
+      text,
+    );
+    return maskClock(maskStacks(placed), this.#began, Date.now());
+  };
+
+  async watch(folders: string[]): Promise<void> {
+    const paths = folders.map((folder) =>
+      resolve(this.cwd, folder.replace(/^(~|\$HOME)(?=\/|$)/, this.#home).replace(/^\$TMPDIR(?=\/|$)/, this.#tmp)),
+    );
+    // A folder of the machine's own is the same for every run, so those runs take turns.
+    if (paths.some((path) => !isWithin(path, this.#layout.root))) {
+      await new Promise<void>((entered) => {
+        const hold = () =>
+          new Promise<void>((leave) => {
+            this.#endTurn = leave;
+            entered();
+          });
+        void this.#workshop.inTurn('shared folders', hold);
+      });
+    }
+    for (const [index, path] of paths.entries()) {
+      if (!isWithin(path, this.#layout.tree))
+        this.#watched.push({ name: folders[index] ?? '', path: makeFolder(path), stamps: stampTree(path) });
+    }
+  }
+
+  changedFiles(): Facts {
+    const { tree, pristine, stamps } = this.#layout;
+    const facts: Facts = {};
+    const note = (name: string, file: ReturnType<typeof describeFile>) => {
+      const key = maskIds(this.normalise(name));
+      facts[`file ${key}`] = file ? this.normalise(file.content) : '(removed)';
+      if (file) facts[`mode of ${key}`] = file.mode;
+    };
+    for (const path of changedPaths(stamps, stampTree(tree))) {
+      const [before, after] = [describeFile(join(pristine, path)), describeFile(join(tree, path))];
+      if (before?.content !== after?.content || before?.mode !== after?.mode)
+        note(relative(this.cwd, join(tree, path)), after);
+    }
+    for (const folder of this.#watched) {
+      for (const path of changedPaths(folder.stamps, stampTree(folder.path)))
+        note(join(folder.name, path), describeFile(join(folder.path, path)));
+    }
+    return facts;
+  }
+
+  keepPicture(file: string): string {
+    const kept = join(
+      makeFolder(join(this.#workshop.settings.home, 'cache', 'pictures')),
+      `${digestOf(readFileSync(file))}.png`,
+    );
+    copyFileSync(file, `${kept}.${process.pid}`);
+    renameSync(`${kept}.${process.pid}`, kept);
+    return kept;
+  }
+
+  close(): void {
+    this.#endTurn();
+  }
+
+  #environment(): Environment {
+    const { env, isConfined, scratch } = this.#workshop.settings;
+    const toolchains = Object.entries(TOOLCHAIN_HOMES).map(([name, folder]) => [
+      name,
+      join(env.HOME ?? homedir(), folder),
+    ]);
+    return {
+      ...Object.fromEntries(toolchains.filter(([, path = '']) => existsSync(path))),
+      ...Object.fromEntries(Object.entries(env).filter(([name]) => !PERSONAL.test(name))),
+      ...{
+        TZ: 'UTC',
+        LANG: 'C.UTF-8',
+        LC_ALL: 'C.UTF-8',
+        TERM: 'dumb',
+        HOME: this.#home,
+        TMPDIR: isConfined ? '/tmp' : this.#tmp,
+      },
+      ...{ GIT_CEILING_DIRECTORIES: scratch, npm_config_update_notifier: 'false' },
+    };
+  }
+}

@@ -1,0 +1,42 @@
+import { existsSync, renameSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { LOCKFILES } from '../../config/setup.ts';
+import { attempt } from '../../os/errno.ts';
+import { readIfThere } from '../../store/files.ts';
+import { makeFolder } from '../../store/home.ts';
+import { digestOf } from '../digest.ts';
+import type { Workshop } from './workshop.ts';
+
+const PLAIN_INSTALL = /^(npm (ci|install|i)|pnpm install|yarn( install)?|bun install)( --[\w=-]+)*$/;
+/** Any of these makes what is installed depend on the project's other files. */
+const ENTANGLED =
+  /"(workspaces|patchedDependencies|(pre|post)?(install|prepare))"\s*:|"(file|link|workspace|portal|patch):|:\s*"\.\.?\/[^"]*\.tgz"/;
+
+/** Installing is most of a check's time, so a plain install is done once for each set of dependencies, and kept. */
+export async function withSharedPackages(
+  workshop: Workshop,
+  cwd: string,
+  setup: string[],
+  install: () => Promise<void>,
+): Promise<void> {
+  const read = (name: string) => readIfThere(join(cwd, name));
+  const manifest = read('package.json');
+  const isPlain = setup.length === 1 && PLAIN_INSTALL.test(setup.join()) && read('pnpm-workspace.yaml') === undefined;
+  if (!isPlain || manifest === undefined || ENTANGLED.test(manifest) || existsSync(join(cwd, 'node_modules')))
+    return install();
+
+  const key = digestOf([setup, process.version, manifest, ...[...LOCKFILES, '.npmrc', '.yarnrc.yml'].map(read)]);
+  const [kept, own] = [
+    join(workshop.settings.home, 'cache', 'packages', key, 'node_modules'),
+    join(cwd, 'node_modules'),
+  ];
+  await workshop.inTurn(key, async () => {
+    if (!existsSync(kept)) {
+      await install();
+      makeFolder(dirname(kept));
+      // If another check was quicker, this build keeps its own.
+      if (!attempt(() => renameSync(own, kept) ?? true)) return;
+    }
+    symlinkSync(kept, own, 'junction');
+  });
+}

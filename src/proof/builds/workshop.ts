@@ -1,0 +1,93 @@
+import { isUtf8 } from 'node:buffer';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import type { Policy } from '../../gate/types.ts';
+import type { Repository } from '../../git/project.ts';
+import type { Trees } from '../../git/trees.ts';
+import { OutputReader, wasCut } from '../../job/output.ts';
+import type { JobSpec } from '../../job/record.ts';
+import { runJob } from '../../job/run.ts';
+import type { Environment } from '../../os/types.ts';
+import type { Ran } from '../types.ts';
+
+const GRACE_MS = 1000;
+
+export interface WorkshopSettings {
+  home: string;
+  /** Removed when the check ends. */
+  scratch: string;
+  repository: Repository;
+  trees: Trees;
+  env: Environment;
+  policy: Policy;
+  isConfined: boolean;
+  /** Milliseconds, for one run of a journey. */
+  deadline: number;
+}
+
+/** What the builds of one check share: its folders, its jobs, and the machine's cores. */
+export class Workshop {
+  readonly settings: WorkshopSettings;
+  /** What the check could not cover. */
+  readonly gaps = new Set<string>();
+  readonly #waiting: (() => void)[] = [];
+  readonly #turns = new Map<string, Promise<unknown>>();
+  #free = Math.min(availableParallelism(), 8);
+  #folders = 0;
+
+  constructor(settings: WorkshopSettings) {
+    this.settings = settings;
+  }
+
+  /** Every name is as long as the next, since a path's length can show in a program's columns. */
+  newFolder(): string {
+    return join(this.settings.scratch, String(this.#folders++).padStart(5, '0'));
+  }
+
+  async run(job: Pick<JobSpec, 'command' | 'cwd' | 'env' | 'input'>, deadline: number): Promise<Ran> {
+    const dir = this.newFolder();
+    const id = `check-${process.pid}-${this.#folders}`;
+    const ended = await runJob({
+      ...job,
+      id,
+      dir,
+      home: this.settings.home,
+      client: process.pid,
+      limits: { deadline, grace: GRACE_MS },
+    });
+    const read = (stream: 'stdout' | 'stderr') => Buffer.concat([...new OutputReader(dir, stream).readNew()]);
+    return {
+      job: ended,
+      stdout: textOf(read('stdout')),
+      stderr: textOf(read('stderr')),
+      isCut: wasCut(dir, 'stdout') || wasCut(dir, 'stderr'),
+    };
+  }
+
+  async withCore<T>(use: () => Promise<T>): Promise<T> {
+    if (this.#free > 0) this.#free--;
+    else await new Promise<void>((resolve) => this.#waiting.push(resolve));
+    try {
+      return await use();
+    } finally {
+      const next = this.#waiting.shift();
+      if (next) next();
+      else this.#free++;
+    }
+  }
+
+  /** One at a time for each key. */
+  inTurn<T>(key: string, use: () => Promise<T>): Promise<T> {
+    const result = (this.#turns.get(key) ?? Promise.resolve()).then(use);
+    this.#turns.set(
+      key,
+      result.catch(() => {}),
+    );
+    return result;
+  }
+}
+
+/** Bytes that are not UTF-8 would all decode to one character, and so hide their differences. */
+function textOf(bytes: Buffer): string {
+  return bytes.toString(isUtf8(bytes) ? 'utf8' : 'latin1');
+}

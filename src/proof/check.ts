@@ -1,0 +1,68 @@
+import { realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import { loadValidConfig } from '../config/config.ts';
+import { findProject } from '../git/project.ts';
+import { writeAtomic } from '../store/files.ts';
+import { makeFolder, stateHome } from '../store/home.ts';
+import { examine } from './examine.ts';
+import { changeHistory, checksFolder, type History } from './history.ts';
+import { chooseReference, requireRepository, shippedCommit } from './reference.ts';
+import { renderReport } from './report.ts';
+import { type CheckResult, conclude, type Evidence } from './result.ts';
+import { withScratch } from './scratch.ts';
+
+export interface CheckRequest {
+  cwd: string;
+  against?: string;
+  only?: string;
+}
+
+const TREES_REMEMBERED = 100;
+
+/** Runs the same journeys on the reference and on the working tree, and says what differs. */
+export async function check({ cwd, against, only }: CheckRequest): Promise<CheckResult> {
+  const project = requireRepository(findProject(cwd));
+  const config = loadValidConfig(project.dir);
+  const { commit: reference, chosenBy } = await chooseReference(project, against);
+  const home = realpathSync.native(makeFolder(stateHome()));
+  const { evidence, ...seen } = await withScratch(home, (scratch) =>
+    examine({ project, config, reference, only, home, scratch }),
+  );
+
+  const under = shippedCommit(project.dir) ?? null;
+  return changeHistory(project, (history) => {
+    const checkedAt = new Date().toISOString();
+    registerFlakes(history, evidence, checkedAt);
+    const { verdict, ...conclusion } = conclude(evidence, {
+      waivers: history.waivers.filter((waiver) => waiver.under === under),
+    });
+    const report = join(checksFolder(project), 'report.html');
+    const result = {
+      verdict,
+      reference,
+      referenceChosenBy: chosenBy,
+      ...conclusion,
+      ...seen,
+      flaky: history.flaky,
+      checkedAt,
+      report,
+    };
+    writeAtomic(report, renderReport(result));
+
+    history.last = result;
+    // A part of a check can show that a tree is bad, but not that it is good.
+    if (seen.leftOut === 0 || verdict === 'regressed') {
+      const others = history.trees.filter((each) => each.tree !== seen.tree || each.reference !== reference);
+      history.trees = [...others, { tree: seen.tree, reference, verdict }].slice(-TREES_REMEMBERED);
+    }
+    return result;
+  });
+}
+
+function registerFlakes(history: History, { journeys, guards }: Evidence, lastSeen: string): void {
+  for (const { journey, flake: how } of [...journeys, ...guards]) {
+    if (!how) continue;
+    const times = (history.flaky.find((each) => each.journey === journey)?.times ?? 0) + 1;
+    history.flaky = [...history.flaky.filter((each) => each.journey !== journey), { journey, times, lastSeen, how }];
+  }
+}

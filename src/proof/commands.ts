@@ -1,0 +1,68 @@
+import { diffLines } from 'diff';
+import type { CommandJourney } from '../config/check.ts';
+import { describeEnding } from '../job/describe.ts';
+import { shellCommand } from '../os/programs.ts';
+import type { Bench, Difference, Explanation, Observation, Ran, Unit } from './types.ts';
+import { summarise } from './wording.ts';
+
+/** The program never began: it, or something that it loads, is not there. */
+const NEVER_BEGAN =
+  /^(Error( \[ERR_MODULE_NOT_FOUND\])?: Cannot find (module|package)|ModuleNotFoundError|\S+: can't open file|bwrap: ).*/m;
+const ASKS_FOR_HELP = /\s(--help|-h|help)\s*$/;
+
+export function commandUnit(command: CommandJourney): Unit {
+  return {
+    definition: command,
+    journeys: [command.name],
+    observe: async (bench) => ({ [command.name]: await observeCommand(bench, command) }),
+    isVital: (aspect) => aspect === 'exit code',
+    explain: (_, differences) => [explain(command, differences)],
+  };
+}
+
+export async function observeCommand(
+  bench: Bench,
+  { run, input, alsoWatch }: Omit<CommandJourney, 'name'>,
+): Promise<Observation> {
+  await bench.watch(alsoWatch);
+  const ran = await bench.run(shellCommand(run, process.env), { input });
+  const { job, stdout, stderr, isCut } = ran;
+  const obstacle = whyNotRun(ran);
+  if (obstacle) return { couldNotRun: bench.normalise(obstacle) };
+  return {
+    facts: {
+      'exit code': String(job.exitCode ?? 128 + (job.signal ?? 0)),
+      stdout: bench.normalise(stdout),
+      stderr: bench.normalise(stderr),
+      // By their number alone: a process that was caught as it started has no steady command line.
+      'processes left behind': job.leftovers.length > 0 ? String(job.leftovers.length) : '',
+      ...bench.changedFiles(),
+    },
+    gaps: isCut ? ['it printed more than is kept, so the middle of its output was not compared'] : [],
+  };
+}
+
+function whyNotRun({ job, stderr }: Ran): string | undefined {
+  if (job.outcome !== 'exit' && job.outcome !== 'crashed') return `the command ${describeEnding(job)}`;
+  if (job.exitCode === 126 || job.exitCode === 127)
+    return /.*(not found|No such file or directory|Permission denied)$/m.exec(stderr)?.[0];
+  return job.exitCode === 0 ? undefined : NEVER_BEGAN.exec(stderr)?.[0];
+}
+
+function explain({ run }: CommandJourney, differences: Difference[]): Explanation {
+  const exit = differences.find(({ aspect }) => aspect === 'exit code');
+  const stderr = differences.find(({ aspect }) => aspect === 'stderr');
+  const hasNewStack = stderr?.after?.includes('<stack>') && !stderr.before?.includes('<stack>');
+  const crash = exit && (Number(exit.after) > 128 || hasNewStack) ? 'a crash' : undefined;
+  const onlyAdds = ({ aspect, before = '', after = '', isNewlyUnstable }: Difference) =>
+    aspect === 'stdout' &&
+    !isNewlyUnstable &&
+    diffLines(before, after, { maxEditLength: 500 })?.every(({ removed }) => !removed) === true;
+  return {
+    summary: summarise(differences),
+    differences,
+    seal: exit?.after === '0' ? 'a refusal became a success' : crash,
+    // New lines in other output may break whatever reads it.
+    isAdditive: ASKS_FOR_HELP.test(run) && differences.every(onlyAdds),
+  };
+}

@@ -1,0 +1,117 @@
+import { Model } from './noise/model.ts';
+import type { Difference, Explanation, Facts, Observation, Unit } from './types.ts';
+
+export interface Judgement {
+  journey: string;
+  explanations: Explanation[];
+  /** Whether both builds showed enough to be compared. */
+  wasCompared: boolean;
+  /** Why the journey gives no answer. */
+  doubt?: string;
+  /** It did something once that it did not do again. */
+  flake?: string;
+  gaps: string[];
+  /** More runs would settle it. */
+  isUnsettled: boolean;
+}
+
+export interface Samples {
+  /** Of the reference, made beside those of the change. Only these can tell a slow drift from a difference. */
+  before: Observation[];
+  /** Of the reference, from the cache. */
+  earlier: Observation[];
+  after: Observation[];
+}
+
+const ranFacts = (runs: Observation[]): Facts[] => runs.flatMap((run) => ('facts' in run ? [run.facts] : []));
+const reasons = (runs: Observation[]): string[] => runs.flatMap((run) => ('couldNotRun' in run ? run.couldNotRun : []));
+
+/** What the runs of the two builds say of one journey. */
+export function compare(unit: Unit, journey: string, samples: Samples): Judgement {
+  const [before, after] = [ranFacts(samples.before), ranFacts(samples.after)];
+  const gaps = [
+    ...new Set([...samples.before, ...samples.after].flatMap((run) => ('gaps' in run ? (run.gaps ?? []) : []))),
+  ];
+  const judgement: Judgement = { journey, explanations: [], wasCompared: false, gaps, isUnsettled: false };
+  const [failedBefore] = reasons(samples.before);
+  const failedAfter = reasons(samples.after);
+
+  if (before.length === 0) {
+    if (after.length === 0) return { ...judgement, doubt: `it could not run on either build: ${failedAfter[0]}` };
+    const differences = [{ aspect: 'why it could not run', before: failedBefore, after: undefined }];
+    return {
+      ...judgement,
+      explanations: [{ summary: 'runs now, and did not on the reference', differences, isAdditive: true }],
+    };
+  }
+  if (before.length < 2)
+    return { ...judgement, isUnsettled: true, doubt: `it runs only now and then on the reference: ${failedBefore}` };
+  if (after.length === 0 || (failedAfter.length > 1 && !failedBefore)) {
+    return {
+      ...judgement,
+      wasCompared: true,
+      isUnsettled: after.length > 0,
+      explanations: [noLongerRuns(failedAfter, after.length > 0)],
+    };
+  }
+
+  const reference = new Model(unit, before);
+  const { differences, oneOffs } = findDifferences(
+    unit,
+    reference,
+    ranFacts([...samples.earlier, ...samples.before]),
+    after,
+  );
+  const [stumble] = [...oneOffs, ...failedAfter, ...reasons(samples.before)];
+  const { unjudged, telling } = reference;
+  const vital = telling.filter((aspect) => unit.isVital(aspect) && reference.varies(aspect));
+  const unsteady = vital.length > 0 ? vital : unjudged.length * 2 >= telling.length ? unjudged : [];
+  return {
+    ...judgement,
+    wasCompared: true,
+    explanations: differences.length > 0 ? unit.explain(journey, differences) : [],
+    doubt:
+      unsteady.length > 0
+        ? `it is too unstable to judge: on the reference, its ${listed(unsteady)} varied from run to run`
+        : undefined,
+    flake: stumble?.split('\n')[0],
+    gaps:
+      unjudged.length > 0 && unsteady.length === 0
+        ? [...gaps, `${listed(unjudged)} varied on the reference, so at most the form was compared`]
+        : gaps,
+    isUnsettled: stumble !== undefined || differences.some(({ isNewlyUnstable }) => isNewlyUnstable),
+  };
+}
+
+function findDifferences(unit: Unit, reference: Model, everSeen: Facts[], after: Facts[]) {
+  const change = new Model(unit, after);
+  const lenient = new Model(unit, everSeen);
+  const differences: Difference[] = [];
+  const oneOffs: string[] = [];
+  for (const aspect of new Set(after.flatMap((facts) => reference.deviations(facts)))) {
+    const values = after.map((facts) => facts[aspect]);
+    if (values.every((value) => everSeen.some((facts) => facts[aspect] === value))) continue;
+    const difference = { aspect, before: reference.shown(aspect), after: change.shown(aspect) };
+    const isNewlyUnstable = change.varies(aspect) && !lenient.varies(aspect);
+    if (values.every((value) => !reference.accepts(aspect, value)))
+      differences.push(isNewlyUnstable ? { ...difference, isNewlyUnstable } : difference);
+    else {
+      const strays = values.filter((value) => !lenient.accepts(aspect, value)).length;
+      if (strays > 1) differences.push({ ...difference, isNewlyUnstable: true });
+      // Among files with names of their own in every run, one more such name is no news.
+      else if (strays === 1 && (difference.before !== undefined || reference.unjudged.length === 0))
+        oneOffs.push(`its ${aspect} differed in one run only`);
+    }
+  }
+  return { differences, oneOffs };
+}
+
+function noLongerRuns([reason = '']: string[], isSometimes: boolean): Explanation {
+  const [headline] = reason.split('\n');
+  const summary = `${isSometimes ? 'now fails to run at times' : 'no longer runs'}: ${headline}`;
+  return { summary, differences: [{ aspect: 'why it cannot run', before: undefined, after: reason }], seal: 'a crash' };
+}
+
+export function listed(items: string[], most = 3): string {
+  return items.slice(0, most).join(', ') + (items.length > most ? ` and ${items.length - most} more` : '');
+}

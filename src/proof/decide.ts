@@ -1,0 +1,94 @@
+import { join } from 'node:path';
+import { findProject } from '../git/project.ts';
+import { resolveCommit } from '../git/refs.ts';
+import { NightlaneError } from '../store/errors.ts';
+import { makeFolder, stateHome } from '../store/home.ts';
+import { treesOf } from './examine.ts';
+import { changeHistory, type History, type Waiver } from './history.ts';
+import { recordShip, requireRepository, SHIP_FILE, shippedCommit } from './reference.ts';
+import { withScratch } from './scratch.ts';
+
+export interface Shipped {
+  reference: string;
+  file: string;
+  /** False if that commit was the reference already. */
+  changed: boolean;
+}
+
+/** Accepts one exact difference from the last check, until the next ship. */
+export function waive(cwd: string, id: string, why: string, byPerson: boolean): Promise<Waiver> {
+  const project = requireRepository(findProject(cwd));
+  return changeHistory(project, (history) => {
+    const open = history.last?.findings ?? [];
+    const finding = [...open, ...(history.last?.waived ?? [])].find((each) => each.id === id);
+    if (!finding) {
+      const hint =
+        open.length > 0 ? `Its findings are: ${open.map((each) => each.id).join(', ')}.` : 'Run: nightlane check';
+      throw new NightlaneError('not-found', `The last check has no finding "${id}".`, hint);
+    }
+    const { journey, summary, sealed, seal } = finding;
+    if (sealed && !byPerson)
+      throw new NightlaneError(
+        'refused',
+        `${id} is sealed (${seal}), so only a person can waive it.`,
+        'Mend it, or report it to the user.',
+      );
+    const waiver = {
+      id,
+      journey,
+      summary,
+      sealed,
+      why,
+      at: new Date().toISOString(),
+      under: shippedCommit(project.dir) ?? null,
+    };
+    history.waivers = [...history.waivers.filter((each) => each.id !== id), waiver];
+    return waiver;
+  });
+}
+
+/** Makes a commit the reference, if exactly its tree has been checked and found clean. By default that is HEAD. */
+export function ship(cwd: string, ref?: string): Promise<Shipped> {
+  const project = requireRepository(findProject(cwd));
+  const file = join(project.dir, SHIP_FILE);
+  return changeHistory(project, async (history) => {
+    const commit = await resolveCommit({ gitDir: project.repository.gitDir }, ref ?? 'HEAD');
+    if (!commit)
+      throw new NightlaneError('usage', `${ref ?? 'HEAD'} names no commit here.`, 'Give a branch, a tag or a commit.');
+    const [tree = '', checkout = tree] = await withScratch(makeFolder(stateHome()), (scratch) => {
+      const trees = treesOf(project, scratch);
+      return Promise.all([trees.ofCommit(commit), ref === undefined ? trees.ofCheckout() : undefined]);
+    });
+    if (checkout !== tree)
+      throw new NightlaneError(
+        'refused',
+        'There are uncommitted changes, and only a commit can be shipped.',
+        'Commit them, then ship.',
+      );
+    const shipped = shippedCommit(project.dir);
+    if (shipped === commit) return { reference: commit, file, changed: false };
+
+    requireClean(history, tree, shipped);
+    recordShip(project.dir, commit);
+    history.waivers = [];
+    return { reference: commit, file, changed: true };
+  });
+}
+
+/** Once there is a shipped reference, a check against any other proves nothing about what it could do. */
+function requireClean({ trees }: History, tree: string, shipped: string | undefined): void {
+  const latest = trees.findLast((each) => each.tree === tree && (shipped === undefined || each.reference === shipped));
+  if (latest?.verdict === 'same' || latest?.verdict === 'additive') return;
+  const against = shipped ? ` against the reference ${shipped.slice(0, 8)}` : '';
+  throw latest
+    ? new NightlaneError(
+        'refused',
+        `The last check of this commit's tree was ${latest.verdict}.`,
+        'Mend or waive what it found, and check again.',
+      )
+    : new NightlaneError(
+        'refused',
+        `Exactly this commit's tree has not had a full check${against}.`,
+        'Run: nightlane check',
+      );
+}

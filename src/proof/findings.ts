@@ -1,0 +1,62 @@
+import type { Judgement } from './compare.ts';
+import { digestOf } from './digest.ts';
+import type { Explanation } from './types.ts';
+import { smallDiff } from './wording.ts';
+
+export interface Finding {
+  /** The same for as long as the difference is exactly the same. */
+  id: string;
+  journey: string;
+  /** Further journeys that differ in the same way. */
+  alsoIn: string[];
+  summary: string;
+  diff: string;
+  sealed: boolean;
+  /** Why only a person can waive it. */
+  seal?: string;
+  pictures?: Explanation['pictures'];
+}
+
+/** One finding for each cause, however many journeys show it. */
+export function gatherFindings(
+  judgements: Judgement[],
+  sealedPatterns: string[],
+): { findings: Finding[]; additions: Finding[] } {
+  const causes = new Map<string, { explanation: Explanation; journeys: string[] }>();
+  for (const { journey, explanations } of judgements) {
+    for (const explanation of explanations) {
+      const key = digestOf([explanation.summary, explanation.differences, explanation.isAdditive]);
+      causes.set(key, { explanation, journeys: [...(causes.get(key)?.journeys ?? []), journey] });
+    }
+  }
+
+  const [findings, additions]: [Finding[], Finding[]] = [[], []];
+  for (const [key, { explanation, journeys }] of causes) {
+    const { summary, differences, isAdditive, pictures } = explanation;
+    const pattern = sealedPatterns.find((each) => journeys.some((journey) => matchesJourney(each, journey)));
+    const seal = explanation.seal ?? (pattern && `it matches "${pattern}"`);
+    const [journey = '', ...alsoIn] = journeys;
+    const finding = {
+      id: digestOf([journeys, key], 8),
+      journey,
+      alsoIn,
+      summary,
+      diff: smallDiff(differences),
+      sealed: Boolean(seal),
+      seal,
+      pictures,
+    };
+    // In a sealed journey, even an addition is for a person to look at.
+    (isAdditive && !seal ? additions : findings).push(finding);
+  }
+  return { findings, additions };
+}
+
+/** `*` stands for anything. */
+export function matchesJourney(pattern: string, journey: string): boolean {
+  const source = pattern
+    .split(/\*+/)
+    .map((part) => part.replace(/[\\^$.+?()[\]{}|]/g, '\\$&'))
+    .join('.*');
+  return new RegExp(`^${source}( \\((\\d+|edited)\\))*$`, 's').test(journey);
+}

@@ -1,0 +1,123 @@
+import type { Guard, ServerJourneys } from '../config/check.ts';
+import { type Build, BuildFailure } from './builds/build.ts';
+import { observeCommand } from './commands.ts';
+import type { Judgement } from './compare.ts';
+import { visitServer } from './servers/unit.ts';
+import type { Bench, Difference, Facts, Observation } from './types.ts';
+
+export interface GuardCase {
+  guard: Guard;
+  server?: ServerJourneys;
+  /** The build from just before the fix, if the guard names one and it is there. */
+  beforeFix?: Build;
+}
+
+const RETRIES = 2;
+const ASPECTS = {
+  exitCode: 'exit code',
+  stdout: 'stdout',
+  stderr: 'stderr',
+  status: 'status',
+  body: 'body',
+  text: 'text',
+};
+const IS_EXACT = ['exit code', 'status'];
+
+export const guardJourney = ({ name }: Guard) => `guard: ${name}`;
+
+/** A guard is judged on the change alone, against what it expects. */
+export async function tryGuard(each: GuardCase, change: Build): Promise<Judgement> {
+  const { guard, beforeFix } = each;
+  const judgement: Judgement = {
+    journey: guardJourney(guard),
+    explanations: [],
+    wasCompared: false,
+    gaps: [],
+    isUnsettled: false,
+  };
+  const finding = (summary: string, differences: Difference[] = []) => ({
+    ...judgement,
+    explanations: [{ summary, differences, seal: 'a guard' }],
+  });
+  if (Object.keys(guard.expect).length === 0)
+    return finding('this guard asserts nothing, so it cannot hold; give it an "expect"');
+
+  const [first = [], ...retries] = await untilHeld(() => unmet(each, change));
+  if (retries.at(-1)?.length === 0)
+    return {
+      ...judgement,
+      flake: 'it passed only on a retry',
+      doubt: 'it is flaky, not held: it passed only on a retry',
+    };
+  const [obstacle] = first.filter(({ aspect }) => aspect === 'why it cannot run');
+  if (first.length > 0)
+    return finding(
+      obstacle ? `this guard cannot run: ${obstacle.after?.split('\n')[0]}` : `a bug is back: ${guard.name}`,
+      first,
+    );
+  if (!guard.fixedIn) return judgement;
+  if (!beforeFix)
+    return {
+      ...judgement,
+      doubt: `its fixedIn, ${guard.fixedIn}, is no commit here with a parent, so it could not be verified`,
+    };
+  try {
+    return (await unmet(each, beforeFix)).length > 0
+      ? judgement
+      : finding(`this guard also passes before ${guard.fixedIn}, so it does not catch the bug that was fixed there`);
+  } catch (error) {
+    if (!(error instanceof BuildFailure)) throw error;
+    return {
+      ...judgement,
+      gaps: [`it was not verified against the commit before ${guard.fixedIn}, where ${error.message.split('\n')[0]}`],
+    };
+  }
+}
+
+async function untilHeld(run: () => Promise<Difference[]>): Promise<Difference[][]> {
+  const tries = [await run()];
+  while (tries.length <= RETRIES && tries.at(-1)?.length !== 0) tries.push(await run());
+  return tries;
+}
+
+async function unmet(each: GuardCase, build: Build): Promise<Difference[]> {
+  const observation = await build.use((bench) => observe(each, bench));
+  if (!('facts' in observation))
+    return [{ aspect: 'why it cannot run', before: undefined, after: observation.couldNotRun }];
+  return Object.entries(each.guard.expect).flatMap(([key, value]) => {
+    const [aspect, expected] = [ASPECTS[key as keyof typeof ASPECTS], String(value)];
+    const seen = observation.facts[aspect];
+    return seen !== undefined && (IS_EXACT.includes(aspect) ? seen === expected : holds(seen, expected))
+      ? []
+      : { aspect, before: expected, after: seen };
+  });
+}
+
+async function observe(
+  { guard: { run, request, page, server: name }, server }: GuardCase,
+  bench: Bench,
+): Promise<Observation> {
+  if (run) return observeCommand(bench, { run, alsoWatch: [] });
+  if (!server) return { couldNotRun: `there is no server named ${name}` };
+  const { answers, pages } = await visitServer(bench, {
+    ...server,
+    requests: request ? [request] : [],
+    pages: page ? [page] : [],
+  });
+  const [seen = { couldNotRun: 'it was not reached' }] = [...answers, ...pages];
+  if ('status' in seen)
+    return { facts: { status: String(seen.status), body: Buffer.from(seen.body, 'base64').toString() } };
+  const textOf = ({ screenshot: _, ...rest }: Facts) => Object.values(rest).join('\n');
+  return 'facts' in seen ? { facts: { ...seen.facts, text: textOf(seen.facts) } } : seen;
+}
+
+/** The text must stand whole: "0" is not in "10" or "0.5". An empty one expects no output. */
+function holds(seen: string, expected: string): boolean {
+  const wanted = expected.trim();
+  if (wanted === '') return seen.trim() === '';
+  const [start, end] = [
+    /^\w/.test(wanted) ? '(?<!\\w|\\d\\.|(?<!\\w)-(?=\\d))' : '',
+    /\w$/.test(wanted) ? '(?!\\w|\\.\\d)' : '',
+  ];
+  return new RegExp(start + wanted.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&') + end).test(seen);
+}

@@ -1,0 +1,53 @@
+import { realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Project, projectFolder } from '../git/project.ts';
+import { awaitLock } from '../os/lock.ts';
+import { ifThere, readRecord, writeRecord } from '../store/files.ts';
+import { makeFolder, stateHome } from '../store/home.ts';
+import type { Finding } from './findings.ts';
+import type { CheckResult } from './result.ts';
+
+export interface Waiver extends Pick<Finding, 'id' | 'journey' | 'summary' | 'sealed'> {
+  why: string;
+  at: string;
+  /** The shipped commit at the time. The waiver ends with the next. */
+  under: string | null;
+}
+
+export interface Flake {
+  journey: string;
+  times: number;
+  lastSeen: string;
+  how: string;
+}
+
+/** What this machine remembers of a project's checks. */
+export interface History {
+  last?: CheckResult;
+  /** The latest full check of each recent tree, oldest first. */
+  trees: Pick<CheckResult, 'tree' | 'reference' | 'verdict'>[];
+  waivers: Waiver[];
+  flaky: Flake[];
+}
+
+export function checksFolder(project: Project): string {
+  return join(projectFolder(ifThere(() => realpathSync.native(stateHome())) ?? stateHome(), project), 'checks');
+}
+
+export function readHistory(project: Project): History {
+  return readRecord<History>(join(checksFolder(project), 'history.json')) ?? { trees: [], waivers: [], flaky: [] };
+}
+
+/** One change at a time. `change` edits the history in place. */
+export async function changeHistory<T>(project: Project, change: (history: History) => T | Promise<T>): Promise<T> {
+  const folder = makeFolder(checksFolder(project));
+  const lock = await awaitLock(join(folder, 'history.lock'));
+  try {
+    const history = readHistory(project);
+    const result = await change(history);
+    writeRecord(join(folder, 'history.json'), history);
+    return result;
+  } finally {
+    lock.release();
+  }
+}

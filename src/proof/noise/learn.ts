@@ -1,0 +1,75 @@
+import type { Expectation } from '../types.ts';
+import { linePattern, type Pattern, VARIES } from './line.ts';
+
+/** Learns what is noise from several runs of one build. Nothing is masked for how it looks, only for having varied. */
+export function learn(samples: string[]): Expectation {
+  const [first = ''] = samples;
+  if (samples.every((sample) => sample === first))
+    return { accepts: (value) => value === first, shown: first, stability: 'full' };
+  const texts = samples.map((sample) => sample.split('\n'));
+  const pattern = texts.every((lines) => lines.length === texts[0]?.length) ? lineByLine(texts) : commonLines(texts);
+  return { ...pattern, stability: /[\p{L}\p{N}]/u.test(pattern.shown.replaceAll(VARIES, '')) ? 'partial' : 'none' };
+}
+
+function lineByLine(texts: string[][]): Pattern {
+  const arrange = isShuffled(texts) ? sorted : (lines: string[]) => lines;
+  const rows = texts.map(arrange);
+  const patterns = (rows[0] ?? []).map((_, index) => linePattern(rows.map((lines) => lines[index] ?? '')));
+  return {
+    accepts(value) {
+      const lines = arrange(value.split('\n'));
+      return (
+        lines.length === patterns.length && patterns.every((pattern, index) => pattern.accepts(lines[index] ?? ''))
+      );
+    },
+    shown: patterns.map(({ shown }) => shown).join('\n'),
+  };
+}
+
+/** The same lines in another order, as from work done in parallel. */
+function isShuffled(texts: string[][]): boolean {
+  const agree = (view: (lines: string[]) => string[]) =>
+    new Set(texts.map((lines) => view(lines).join('\n'))).size === 1;
+  return agree(sorted) || (!agree((lines) => lines.map(shapeOf)) && agree((lines) => sorted(lines).map(shapeOf)));
+}
+
+/** When even the number of lines varies, the lines that every run has must still be there. */
+function commonLines(texts: string[][]): Pattern {
+  const byShape = texts.map(groupByShape);
+  const required = [...(byShape[0] ?? [])].flatMap(([shape, lines]) => {
+    const others = byShape.map((groups) => groups.get(shape) ?? []);
+    if (others.every((each) => each.length === lines.length))
+      return lines.map((_, index) => linePattern(others.map((each) => each[index] ?? '')));
+    const sets = others.map((each) => new Set(each));
+    return [...new Set(lines)].filter((line) => sets.every((set) => set.has(line))).map((line) => linePattern([line]));
+  });
+  return {
+    accepts(value) {
+      const lines = value.split('\n');
+      const exact = new Set(lines);
+      return required.every((pattern) => exact.has(pattern.shown) || lines.some(pattern.accepts));
+    },
+    shown: [...required.map(({ shown }) => shown), VARIES].join('\n'),
+  };
+}
+
+function groupByShape(lines: string[]): Map<string, string[]> {
+  const groups = new Map<string, string[]>();
+  for (const line of lines) {
+    const group = groups.get(shapeOf(line));
+    if (group) group.push(line);
+    else groups.set(shapeOf(line), [line]);
+  }
+  return groups;
+}
+
+function shapeOf(line: string): string {
+  return line.replace(/\w+/g, (word) => (/\d/.test(word) ? '#' : word));
+}
+
+function sorted(lines: string[]): string[] {
+  return lines
+    .map((line) => `${shapeOf(line)}\0${line}`)
+    .sort()
+    .map((keyed) => keyed.slice(keyed.indexOf('\0') + 1));
+}

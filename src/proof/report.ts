@@ -1,0 +1,75 @@
+import { readFileSync } from 'node:fs';
+import { ifThere } from '../store/files.ts';
+import type { Finding } from './findings.ts';
+import type { CheckResult } from './result.ts';
+
+const STYLE = `
+  :root { color-scheme: light dark; --bad: light-dark(#b3261e, #ff8a80); --good: light-dark(#1b6e2d, #8bd99b); --warn: light-dark(#8a5a00, #ffd37a); }
+  body { font: 16px/1.5 system-ui, sans-serif; max-width: 64rem; margin: 2rem auto; padding: 0 1rem; }
+  article { border: 1px solid #8884; border-radius: 8px; padding: 0 1rem 1rem; margin: 1rem 0; }
+  pre { overflow-x: auto; background: #8881; padding: .75rem; border-radius: 6px; margin-bottom: 0; }
+  li { white-space: pre-wrap; }
+  small, figcaption { opacity: .7; }
+  .regressed, .removed, .sealed { color: var(--bad); } .same, .additive, .added { color: var(--good); } .inconclusive { color: var(--warn); }
+  .pictures { display: grid; grid-template-columns: repeat(auto-fit, minmax(14rem, 1fr)); gap: 1rem; margin-top: 1rem; }
+  figure { margin: 0; } img { max-width: 100%; border: 1px solid #8884; }`;
+
+/** One file that needs no other, and can run no script. */
+export function renderReport(result: CheckResult): string {
+  const { verdict, reference, compared, guardsHeld, checkedAt, findings, waived, additions, notChecked, flaky } =
+    result;
+  const section = (title: string, parts: string[]) =>
+    parts.length > 0 ? `<h2>${title}</h2>\n${parts.join('\n')}` : '';
+  const bullets = (items: string[]) =>
+    items.length > 0 ? [`<ul>${items.map((item) => `<li>${text(item)}</li>`).join('')}</ul>`] : [];
+  return `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+<title>nightlane check: ${verdict}</title>
+<style>${STYLE}</style>
+<h1>nightlane check: <span class="${verdict}">${verdict}</span></h1>
+<p>Against <code>${reference.slice(0, 8)}</code>, at ${checkedAt}. Journeys compared: ${compared}. Guards held: ${guardsHeld}.</p>
+${section(
+  'Findings',
+  findings.map((finding) => article(finding)),
+)}
+${section(
+  'Waived',
+  waived.map((finding) => article(finding, `Waived: ${finding.why}`)),
+)}
+${section(
+  'Additions',
+  additions.map((finding) => article(finding)),
+)}
+${section('Not checked', bullets(notChecked))}
+${section('Flaky', bullets(flaky.map(({ journey, times, how }) => `${journey}: ${how} (checks so far: ${times})`)))}
+</html>
+`;
+}
+
+function article({ id, journey, alsoIn, summary, diff, seal, pictures }: Finding, remark = ''): string {
+  const lines = diff
+    .split('\n')
+    .map((line) =>
+      /^[+-] /.test(line) ? `<span class="${line[0] === '+' ? 'added' : 'removed'}">${text(line)}</span>` : text(line),
+    );
+  const figures = Object.entries(pictures ?? {}).flatMap(([name, path]) => {
+    const data = path && ifThere(() => readFileSync(path, 'base64'));
+    return data
+      ? `<figure><img alt="${name}" src="data:image/png;base64,${data}"><figcaption>${name}</figcaption></figure>`
+      : [];
+  });
+  return `<article>
+<h3>${text(journey)} <small>${id}</small></h3>
+<p>${text(summary)}${seal ? ` <strong class="sealed">Sealed: ${text(seal)}.</strong>` : ''} ${text(remark)}</p>
+${alsoIn.length > 0 ? `<p><small>Also in ${text(alsoIn.join(', '))}</small></p>` : ''}
+${diff ? `<pre>${lines.join('\n')}</pre>` : ''}
+${figures.length > 0 ? `<div class="pictures">${figures.join('')}</div>` : ''}
+</article>`;
+}
+
+function text(unsafe: string): string {
+  return unsafe.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+}

@@ -1,0 +1,68 @@
+import { join } from 'node:path';
+import type { ServerJourneys } from '../../config/check.ts';
+import { describeEnding } from '../../job/describe.ts';
+import { programPath } from '../../os/own-process.ts';
+import { readIfThere } from '../../store/files.ts';
+import { explainPage, learnPicture } from '../pages/explain.ts';
+import type { Bench, Observation, Unit } from '../types.ts';
+import { explainAnswer } from './explain.ts';
+import { factsOf } from './facts.ts';
+import type { Visit, Visited } from './visit.ts';
+
+const BOOT_MS = 45_000;
+const PER_REQUEST_MS = 16_000;
+const PER_PAGE_MS = 60_000;
+
+export function serverUnit(server: ServerJourneys): Unit {
+  const requests = server.requests.map(({ method, path }) => `${server.name} ${method} ${path}`);
+  const journeys = numbered([...requests, ...server.pages.map(({ path }) => `${server.name} page ${path}`)]);
+  return {
+    definition: server,
+    journeys,
+    async observe(bench) {
+      const { answers, pages, port } = await visitServer(bench, server);
+      const observations = [
+        ...answers.map((answer) => ('status' in answer ? { facts: factsOf(answer) } : answer)),
+        ...pages,
+      ];
+      return Object.fromEntries(observations.map((each, index) => [journeys[index], settled(each, bench, port)]));
+    },
+    isVital: (aspect) => aspect === 'status',
+    learn: (aspect, samples) => (aspect === 'screenshot' ? learnPicture(samples) : undefined),
+    explain: (journey, differences) =>
+      (journeys.indexOf(journey) < requests.length ? explainAnswer : explainPage)(differences),
+  };
+}
+
+export async function visitServer(bench: Bench, server: ServerJourneys): Promise<Visited> {
+  const { scratch } = bench;
+  const order: Visit = { server, scratch, bootMs: BOOT_MS };
+  const deadline = 2 * BOOT_MS + server.requests.length * PER_REQUEST_MS + server.pages.length * PER_PAGE_MS;
+  const { job, stderr } = await bench.run([process.execPath, programPath('visitor')], {
+    input: JSON.stringify(order),
+    deadline,
+  });
+  const result = readIfThere(join(scratch, 'visited.json'));
+  if (result) return JSON.parse(result);
+  const failure = { couldNotRun: `the visit ${describeEnding(job)}\n${stderr.slice(-1000)}`.trimEnd() };
+  return { port: 0, answers: server.requests.map(() => failure), pages: server.pages.map(() => failure) };
+}
+
+function settled(observation: Observation, bench: Bench, port: number): Observation {
+  const leased = new RegExp(`(?<![\\w.])${port || 'none'}\\b`, 'g');
+  const settle = (text: string) => bench.normalise(text).replace(leased, '<port>');
+  if (!('facts' in observation)) return { couldNotRun: settle(observation.couldNotRun) };
+  const facts = Object.entries(observation.facts).map(([aspect, value]) => [
+    aspect,
+    aspect === 'screenshot' ? bench.keepPicture(value) : settle(value),
+  ]);
+  return { ...observation, facts: Object.fromEntries(facts) };
+}
+
+/** The same request may come twice, as before and after a change of data. */
+function numbered(names: string[]): string[] {
+  return names.map((name, index) => {
+    const earlier = names.slice(0, index).filter((other) => other === name).length;
+    return earlier > 0 ? `${name} (${earlier + 1})` : name;
+  });
+}

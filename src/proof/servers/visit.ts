@@ -1,0 +1,42 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import type { ServerJourneys } from '../../config/check.ts';
+import { messageOf } from '../../store/errors.ts';
+import type { Observation } from '../types.ts';
+import { boot } from './boot.ts';
+import { type Answer, Client } from './request.ts';
+
+export interface Visit {
+  server: ServerJourneys;
+  scratch: string;
+  bootMs: number;
+}
+
+export interface Visited {
+  port: number;
+  answers: (Answer | { couldNotRun: string })[];
+  pages: Observation[];
+}
+
+/** How long after a dropped connection a dying server may take to be seen dead. */
+const DYING_MS = 1000;
+
+/** Runs inside the journey's sandbox, since only there can its server be reached. */
+export async function visit({ server, scratch, bootMs }: Visit): Promise<Visited> {
+  const { port, host, whyDown } = await boot(server, scratch, bootMs);
+  const origin = `http://${host === '::1' ? '[::1]' : host}:${port}`;
+  const client = new Client(origin);
+  const failure = async (error: unknown) => {
+    for (const began = Date.now(); !whyDown() && Date.now() - began < DYING_MS; ) await pause(10);
+    return { couldNotRun: whyDown() ?? `the server gave no answer: ${messageOf(error)}` };
+  };
+
+  const answers: Visited['answers'] = [];
+  for (const request of server.requests) {
+    const down = whyDown();
+    answers.push(down ? { couldNotRun: down } : await client.send(request).catch(failure));
+  }
+  const down = whyDown();
+  if (down || server.pages.length === 0)
+    return { port, answers, pages: server.pages.map(() => ({ couldNotRun: down ?? '' })) };
+  return { port, answers, pages: await (await import('../pages/visit.ts')).visitPages(origin, server.pages, scratch) };
+}

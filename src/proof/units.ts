@@ -1,0 +1,8 @@
+import type { CheckSettings } from '../config/check.ts';
+import { commandUnit } from './commands.ts';
+import { serverUnit } from './servers/unit.ts';
+import type { Unit } from './types.ts';
+
+export function unitsOf({ commands = [], servers = [] }: CheckSettings): Unit[] {
+  return [...commands.map(commandUnit), ...servers.map(serverUnit)];
+}
