@@ -22,6 +22,7 @@ function bundle(input) {
     cwd: root,
     input,
     platform: 'node',
+    preserveEntrySignatures: 'allow-extension',
     // CommonJS, because Node's ES module loader would add a third to the start of every keeper.
     output: { dir: dist, format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames, comments: false, minify },
   });

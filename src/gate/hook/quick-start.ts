@@ -7,7 +7,7 @@ import { makeFolder, stateHome } from '../../store/home.ts';
 import type * as Judge from './alone.ts';
 
 /** Runs the hook from V8's code cache, since compiling the parser and the rules takes longer than all else it does. */
-export async function runHook(agent: string): Promise<void> {
+export async function runHook(agent: string): Promise<never> {
   const filename = join(__dirname, 'judge.cjs');
   const { ino, size, ctimeMs } = statSync(filename);
   // V8 checks its own version and flags, but of the source only the length.
@@ -22,10 +22,12 @@ export async function runHook(agent: string): Promise<void> {
   script.runInThisContext()(judge, require, filename, __dirname);
   await judge.hookAlone(agent);
 
-  if (cachedData && !script.cachedDataRejected) return;
-  attempt(() => {
-    makeFolder(dirname(cache));
-    judge.warmUp();
-    writeAtomic(cache, Buffer.concat([stamp, script.createCachedData()]), { durable: true });
-  });
+  if (!cachedData || script.cachedDataRejected)
+    attempt(() => {
+      makeFolder(dirname(cache));
+      judge.warmUp();
+      writeAtomic(cache, Buffer.concat([stamp, script.createCachedData()]), { durable: true });
+    });
+  // The agent waits for the exit, and an orderly one takes Node a millisecond or two.
+  process.exit(0);
 }
