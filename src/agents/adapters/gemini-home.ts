@@ -4,8 +4,10 @@ import { object, parseLoosely } from '../json.ts';
 import type { Call, Launch } from '../types.ts';
 import { hookFor } from './hook.ts';
 
-/** Where it keeps conversations. They must be the user's own folders, or `gemini --resume` would not find a lane's. */
-const SHARED_FOLDERS = ['tmp', 'history'];
+/** Where it keeps conversations. It must be the user's own folder, or `gemini --resume` would not find a lane's. */
+const CONVERSATIONS = 'tmp';
+/** Its checkpoints of files. The sandbox hides the user's, and it dies on a link that leads nowhere. */
+const UNSHARED = 'history';
 const BESIDE = ['.agents', '.env'];
 
 /**
@@ -29,11 +31,12 @@ export function gatedHome(call: Call, usersHome: string): Omit<Launch, 'argv'> {
   };
 
   const copy = join(scratch, 'gemini-settings.json');
-  const shared = [...[...listFolder(theirs), ...SHARED_FOLDERS].map((name) => join('.gemini', name)), ...BESIDE];
+  const names = [...listFolder(theirs), CONVERSATIONS].filter((name) => name !== UNSHARED);
+  const shared = [...names.map((name) => join('.gemini', name)), ...BESIDE];
   const links = Object.fromEntries(shared.map((name) => [name, join(usersHome, name)]));
   return {
     env: { GEMINI_CLI_HOME: agentHome },
-    folders: SHARED_FOLDERS.map((name) => join(theirs, name)),
+    folders: [join(theirs, CONVERSATIONS)],
     files: { [copy]: JSON.stringify(settings) },
     homeLinks: { ...links, [join('.gemini', 'settings.json')]: copy },
   };
