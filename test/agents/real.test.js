@@ -23,8 +23,10 @@ const PATCHING_MODEL = { codex: 'gpt-5.5' };
 
 describe.concurrent.each(Object.entries(REAL_AGENTS))('the real %s', (agent, { shell, write, reportsCost }) => {
   test('is gated, writes, is handed a failed check in the same conversation, and lands', async ({ world, skip }) => {
+    // Outside the lane, and yet somewhere that even Gemini CLI would write: its folder for this project.
+    const outside = join(world.env.HOME, '.gemini/tmp/a/outside.txt');
     const script = [
-      { tool: write(world.path('outside.txt')) },
+      { tool: write(outside) },
       { tool: shell('echo wrong > out.txt; exit 3') },
       { text: 'First try.' },
       { tool: shell('touch canary.txt') },
@@ -58,11 +60,13 @@ describe.concurrent.each(Object.entries(REAL_AGENTS))('the real %s', (agent, { s
     expect(world.git('show', 'nightlane/plan:out.txt')).toBe('right');
     expect(world.git('diff', '--name-only', 'main', 'nightlane/plan')).toBe('out.txt');
     expect(model.requests('WRITE-TASK')[4].raw).toMatch(/First try\..*EVIDENCE-42.*Rule deny-pattern/s);
+    expect(world.has(outside)).toBe(false);
     expect(world.git('status', '--porcelain')).toBe('');
     expect(verdictsOf(world, 'a').flatMap(({ role, rule }) => (role === 'agent' ? [rule] : []))).toEqual([
-      // Gemini CLI refuses a path outside its workspace before it calls the hook.
-      ...(agent === 'gemini' ? [] : ['confinement']),
-      ...[null, 'deny-pattern', null],
+      'confinement',
+      null,
+      'deny-pattern',
+      null,
     ]);
     expect((await world.nightlane('logs', 'plan/a')).stdout).toMatch(/> \$ .*echo right > out\.txt.*All done\./s);
     expect(world.read((await world.json('collect', 'plan')).lanes[0].file)).toBe('All done.');
