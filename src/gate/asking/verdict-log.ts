@@ -1,6 +1,5 @@
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { attempt } from '../../os/errno.ts';
-import { readIfThere } from '../../store/files.ts';
 import type { Setting, Verdict } from '../types.ts';
 
 /** A question has two lines: its `ask`, and what came of it. */
@@ -16,14 +15,19 @@ export interface LoggedVerdict extends Verdict {
 
 const LONGEST_COMMAND = 20_000;
 
+/** Refusals are kept a second time, so that `status` need not read every lane's whole log. */
+const refusalsOf = (log: string) => log.replace(/\.jsonl$/, '.refused.jsonl');
+
 export function logVerdict(path: string, entry: Omit<LoggedVerdict, 'at'>): void {
   const over = entry.command.length - LONGEST_COMMAND;
   const command = over > 0 ? `${entry.command.slice(0, -over)} [${over} more characters]` : entry.command;
-  appendFileSync(path, `${JSON.stringify({ at: new Date().toISOString(), ...entry, command })}\n`, { mode: 0o600 });
+  const line = `${JSON.stringify({ at: new Date().toISOString(), ...entry, command })}\n`;
+  for (const file of entry.decision === 'deny' ? [path, refusalsOf(path)] : [path])
+    appendFileSync(file, line, { mode: 0o600 });
 }
 
 /** A line that a full disk tore is passed over. */
 export function readRefusals(path: string): LoggedVerdict[] {
-  const lines = readIfThere(path)?.split('\n') ?? [];
-  return lines.flatMap((line) => (line.includes('"decision":"deny"') ? (attempt(() => JSON.parse(line)) ?? []) : []));
+  const lines = existsSync(refusalsOf(path)) ? readFileSync(refusalsOf(path), 'utf8').split('\n') : [];
+  return lines.flatMap((line) => attempt(() => JSON.parse(line)) ?? []);
 }
