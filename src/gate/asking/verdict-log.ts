@@ -1,5 +1,4 @@
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
-import { attempt } from '../../os/errno.ts';
 import type { Setting, Verdict } from '../types.ts';
 
 /** A question has two lines: its `ask`, and what came of it. */
@@ -29,5 +28,11 @@ export function logVerdict(path: string, entry: Omit<LoggedVerdict, 'at'>): void
 /** A line that a full disk tore is passed over. */
 export function readRefusals(path: string): LoggedVerdict[] {
   const lines = existsSync(refusalsOf(path)) ? readFileSync(refusalsOf(path), 'utf8').split('\n') : [];
-  return lines.flatMap((line) => attempt(() => JSON.parse(line)) ?? []);
+  return lines.flatMap((line) => {
+    try {
+      return JSON.parse(line);
+    } catch {
+      return [];
+    }
+  });
 }
