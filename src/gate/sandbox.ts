@@ -3,7 +3,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { attempt } from '../os/errno.ts';
 import { programPath } from '../os/own-process.ts';
 import { findProgram } from '../os/programs.ts';
-import type { Environment } from '../os/types.ts';
+import { type Environment, GONE } from '../os/types.ts';
 import { NightlaneError } from '../store/errors.ts';
 
 /** Applied in order, on top of the whole machine read-only. */
@@ -86,7 +86,8 @@ export function shownThroughTmp(
 
 /** Whether a process is bubblewrap's own first process, which ends with the last of the others. */
 export function isSandboxItself(command: string): boolean {
-  return command.includes(`bwrap ${WALLS.join(' ')}`);
+  // As it exits, it has no command line any more.
+  return command.includes(`bwrap ${WALLS.join(' ')}`) || command === 'bwrap' || command === GONE;
 }
 
 function bubblewrap(env: Environment): string {

@@ -36,7 +36,9 @@ export async function runLaneJob(context: LaneContext, progress: Progress, reque
     env: { ...environmentOf(context, progress), ...request.env },
   };
   const record = await runJob(isolated(context, progress, spec), signal);
-  const leftovers = record.leftovers.filter(({ command }) => !isSandboxItself(command));
+  const leftovers = record.leftovers.filter(
+    ({ command }) => context.policy.isolation !== 'sandbox' || !isSandboxItself(command),
+  );
   return { dir, record, aftermath: { leftovers, strangers: record.strangers, notes: [] } };
 }
 

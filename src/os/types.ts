@@ -8,6 +8,9 @@ export interface Member extends ProcessId {
   parent: number;
 }
 
+/** The command of a process that ended before it could be described. */
+export const GONE = '(already gone)';
+
 export interface ProcessDetails {
   pid: number;
   command: string;

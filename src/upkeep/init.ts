@@ -1,14 +1,17 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { stringify } from 'yaml';
 import { CONFIG_FILE } from '../config/names.ts';
 import { localGate } from '../gate/policy/local.ts';
+import { enclosingProjects } from '../git/project.ts';
 import { NightlaneError } from '../store/errors.ts';
+import { proposeJourneys } from './journeys.ts';
+import { template } from './template.ts';
 import { projectPrograms } from './toolchain.ts';
 
 export interface Initialised {
   file: string;
   allowPrograms: string[];
+  journeys: { on: number; commentedOut: number };
 }
 
 /** Writes a nightlane.yaml in the folder, from what the project has. */
@@ -23,24 +26,14 @@ export async function initProject(dir: string): Promise<Initialised> {
   const { policy, setting } = await localGate(dir);
   const { own, everyday } = projectPrograms(policy, { ...setting, folder: setting.cwd });
   const allowPrograms = [...own, ...everyday];
-  writeFileSync(file, template(allowPrograms), { flag: 'wx' });
-  return { file, allowPrograms };
-}
-
-function template(programs: string[]): string {
-  const list = programs.map((name) => stringify(name).trim()).join(', ');
-  return `# Every key is optional.
-
-# setup: npm ci          # prepares each new worktree; by default inferred from the lockfile
-
-gate:
-  mode: watched          # confirm | watched | unattended
-  isolation: none        # unattended needs one of: sandbox | container | vm | account
-  # The programs that lanes may run, from this project's toolchain and scripts. Empty: any.
-  allowPrograms: [
-${list.replace(/(.{1,96})(?: |$)/g, '    $1\n')}    ]
-  denyPatterns: []       # regular expressions, for each command as it is parsed
-  roots: []              # folders beside the project that commands may change
-  allowHosts: []         # fetches that need no asking
-`;
+  const journeys = await proposeJourneys(enclosingProjects(dir)[0]);
+  writeFileSync(file, template(allowPrograms, journeys), { flag: 'wx' });
+  const { commands, server, library } = journeys;
+  const proposals = [
+    ...commands,
+    ...(library ? [library] : []),
+    ...(server?.requests.map(({ on }) => ({ on: on && server.on })) ?? []),
+  ];
+  const on = proposals.filter((proposal) => proposal.on).length;
+  return { file, allowPrograms, journeys: { on, commentedOut: proposals.length - on } };
 }

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { readUserText } from '../config/text.ts';
 import { effectsOf } from '../gate/judge.ts';
 import type { Policy, Setting } from '../gate/types.ts';
 import { isKnown } from '../gate/unknown.ts';
 import { listFolder } from '../store/files.ts';
+import { readManifest } from './manifest.ts';
 
 const EVERYDAY = `git sh bash ls cat head tail wc grep rg find sed awk cut sort uniq tr diff cmp nl tee xargs jq mkdir cp mv rm rmdir touch ln
   chmod stat file du basename dirname realpath mktemp date sleep env timeout which uname ps tar gzip patch`;
@@ -44,7 +44,7 @@ export function projectPrograms(policy: Policy, setting: Setting): { everyday: s
     files.some((file) => marker.test(file)) ? programs.split(' ') : [],
   );
   const lines = [
-    ...scriptNames(folder).map((name) => `npm run '${name.replaceAll("'", '')}'`),
+    ...Object.keys(readManifest(folder).scripts ?? {}).map((name) => `npm run '${name.replaceAll("'", '')}'`),
     ...LAUNCHERS.filter((name) => existsSync(join(folder, name))).map((name) => `./${name}`),
   ];
   const scripted = lines
@@ -55,13 +55,4 @@ export function projectPrograms(policy: Policy, setting: Setting): { everyday: s
     (name) => isKnown(name) && /^[\w.+@-]+$/.test(name) && !everyday.includes(name),
   );
   return { everyday, own };
-}
-
-function scriptNames(folder: string): string[] {
-  const read = readUserText(join(folder, 'package.json'));
-  try {
-    return 'text' in read ? Object.keys(JSON.parse(read.text).scripts ?? {}) : [];
-  } catch {
-    return [];
-  }
 }

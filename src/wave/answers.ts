@@ -12,6 +12,7 @@ import { type Wave, wavePaths } from './wave.ts';
 export async function answerRequests(wave: Wave, journal: Journal, cutOff: string[]): Promise<void> {
   const { state } = journal;
   for (const { id, request } of pending(wave)) {
+    if (request.type === 'resume' && request.replaces === process.pid) return;
     if (request.type === 'resume') await cutCooldownsShort(wave, state, request.lane);
     if (!state.answered.has(id)) journal.append(answer(id, request, wave.plan, state, cutOff));
     discard(wave, id);

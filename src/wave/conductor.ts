@@ -6,6 +6,7 @@ import { makeFolder } from '../store/home.ts';
 import { answerRequests } from './answers.ts';
 import { holdsToJournal } from './approvals.ts';
 import { ensureBranch, foreignMoves } from './branch.ts';
+import { pending } from './inbox.ts';
 import { eventFor } from './intents.ts';
 import { Journal } from './journal.ts';
 import { LaneDriver } from './lane-driver.ts';
@@ -32,6 +33,8 @@ export async function conduct(wave: Wave, lock: Lock): Promise<void> {
   const cutOff = await lanes.settleCutOff();
 
   for (; ; await changes.next(nextAlarm(wave.plan, state, Date.now()))) {
+    if (pending(wave).some(({ request }) => request.type === 'resume' && request.replaces === process.pid))
+      return changes.close();
     await answerRequests(wave, journal, cutOff);
     journal.append(...holdsToJournal(wave, state));
     const actions = schedule(wave.plan, state, look(wave, state));

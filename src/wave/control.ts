@@ -9,6 +9,9 @@ import { hasEnded, laneState, type WaveState } from './state.ts';
 import { type WaveStatus, waveStatus } from './status.ts';
 import type { Wave } from './wave.ts';
 
+/** A conductor that exits without answering raises no event. */
+const ANSWER_TICK_MS = 200;
+
 export async function waitForWave(wave: Wave, options?: FollowOptions): Promise<WaveStatus> {
   await recoverLostJobs(realHome());
   return waveStatus(wave, await follow(wave, options));
@@ -29,7 +32,9 @@ export async function resume({ wave, lane }: Target, note?: string): Promise<Wav
   const { state } = new JournalReader(wave);
   const isIdle = toReopen(wave.plan, state, lane ? [lane.id] : [...state.lanes.keys()]).length === 0;
   const status = waveStatus(wave);
-  if (!isIdle || status.state === 'interrupted') return ask(wave, { type: 'resume', lane: lane?.id, note });
+  const replaces = hasBetterCredentials(wave, status) ? status.conductor : undefined;
+  if (!isIdle || replaces || status.state === 'interrupted')
+    return ask(wave, { type: 'resume', lane: lane?.id, note, replaces });
 
   const { state: laneIs, reason } = status.lanes.find(({ id }) => id === lane?.id) ?? {};
   if (laneIs === 'skipped') {
@@ -54,7 +59,15 @@ export async function resumeInterrupted(): Promise<WaveStatus[]> {
   return Promise.all(interrupted.map((wave) => ask(wave, { type: 'recover' })));
 }
 
+/** Whether this process may have what the conductor lacks, and lacks nothing that the conductor has. */
+function hasBetterCredentials({ credentials }: Wave, { missingVariables, lanes }: WaveStatus): boolean {
+  const lacking = credentials.filter((name) => !process.env[name]);
+  const isWanted =
+    lacking.length < missingVariables.length || lanes.some(({ cause }) => cause === 'auth' || cause === 'billing');
+  return isWanted && lacking.every((name) => missingVariables.includes(name));
+}
+
 function ask(wave: Wave, request: Request, isDone: (state: WaveState) => boolean = () => true): Promise<WaveStatus> {
   const id = post(wave, request);
-  return waitForWave(wave, { until: (state) => state.answered.has(id) && isDone(state) });
+  return waitForWave(wave, { until: (state) => state.answered.has(id) && isDone(state), tickMs: ANSWER_TICK_MS });
 }

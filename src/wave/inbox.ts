@@ -7,7 +7,8 @@ import { type Wave, wavePaths } from './wave.ts';
 /** Without a lane, a request is about the whole wave. */
 export type Request =
   | { type: 'stop'; lane?: string }
-  | { type: 'resume'; lane?: string; note?: string }
+  /** The conductor with the pid `replaces` makes way for one with the caller's environment. */
+  | { type: 'resume'; lane?: string; note?: string; replaces?: number }
   /** Resumes only what was cut off along with the conductor, as by a reboot. */
   | { type: 'recover' };
 

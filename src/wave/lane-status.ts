@@ -87,7 +87,7 @@ export function laneStatus(wave: Wave, lane: Lane, state: LaneState, facts: Wave
       .map(({ at, command, rule, reason }) => ({ at, command: command.slice(0, LONGEST_REFUSED), rule, reason })),
     leftovers,
     strangers,
-    notes,
+    notes: [...(progress?.dialogue.moves ?? []), ...notes],
   };
 }
 

@@ -42,7 +42,7 @@ export function waveStatus(wave: Wave, journal = new JournalReader(wave)): WaveS
   );
   const resumeAt = standsByUntil(wave.plan, state);
   const missingVariables = state.missing;
-  const lacking = `The wave was started with ${missingVariables.join(', ')}, which its present conductor was not given.`;
+  const lacking = `The wave was started with ${missingVariables.join(', ')}, which its present conductor was not given. Set that and run: nightlane resume ${wave.name}`;
   const outcome = lanes.every((lane) => lane.state === 'done') ? 'done' : 'failed';
   return {
     wave: wave.name,

@@ -60,8 +60,8 @@ describe.concurrent('a usage limit', () => {
       });
       expect(agent.calls()).toHaveLength(1);
 
-      await world.nightlane('resume', 'plan');
-      expect((await world.wait()).state).toBe('done');
+      await world.start(['resume', 'plan'], { env: { ANTHROPIC_API_KEY: 'dummy' } }).done;
+      expect(await world.wait()).toMatchObject({ state: 'done', missingVariables: [] });
     },
   );
 
@@ -100,7 +100,13 @@ describe.concurrent('a usage limit', () => {
       lane: { a },
     } = await world.run([lane('a', { write: true, fallback: ['spare'] })]);
 
-    expect(a).toMatchObject({ state: 'done', agent: 'spare', cost: null, knownCost: 0.25 });
+    expect(a).toMatchObject({
+      state: 'done',
+      agent: 'spare',
+      notes: ['moved from claude to spare (quota)'],
+      cost: null,
+      knownCost: 0.25,
+    });
     expect(spare.calls()[0].prompt).toMatch(/The task of a\..*changed so far.*first.*Half done\./s);
     expect(world.git('diff', '--name-only', 'main', 'nightlane/plan')).toBe('first\nsecond');
   });

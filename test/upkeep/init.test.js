@@ -15,3 +15,17 @@ test("init writes an allowlist under which the project's own scripts pass, and n
   expect((await world.json('init')).code).toBe(2);
   expect(world.read('nightlane.yaml')).toBe(written);
 });
+
+test('init switches on only harmless journeys, and what it writes passes check', async ({ world }) => {
+  world.commit({
+    'package.json': { name: '@shop/till', bin: 'cli.js', main: 'sum.js', scripts: { start: 'node server.js' } },
+    'cli.js':
+      "const command = process.argv[2];\nif (command === 'deploy') process.exit(9);\nconsole.log('Usage: till');",
+    'sum.js': 'exports.sum = (a, b) => a + b;',
+    'server.js': `const isKnown = ({ url }) => url === '/items' || url === '/logout';
+      require('node:http').createServer((request, out) => out.end(String(isKnown(request)))).listen(process.env.PORT, '127.0.0.1');`,
+  });
+  expect((await world.json('init')).journeys).toEqual({ on: 3, commentedOut: 2 });
+  expect(world.read('nightlane.yaml')).toMatch(/# - \{ name: till deploy.*# - GET \/logout/s);
+  expect(await world.json('check')).toMatchObject({ code: 0, verdict: 'same', compared: 3 });
+});

@@ -2,10 +2,11 @@ import { initProject } from '../../upkeep/init.ts';
 import { type JsonOption, report } from '../print.ts';
 
 export async function init(options: JsonOption): Promise<void> {
-  report(await initProject(process.cwd()), options, ({ file, allowPrograms }) =>
+  report(await initProject(process.cwd()), options, ({ file, allowPrograms, journeys }) =>
     [
       `Wrote ${file}, which allows ${allowPrograms.length} programs.`,
-      'Next: read it, commit it, and try the gate with: nightlane gate check -- "git status"',
+      `Journeys: ${journeys.on} on, ${journeys.commentedOut} commented out.`,
+      `Next: read it${journeys.on > 0 ? '' : ', add a journey'}, and run: nightlane check`,
     ].join('\n'),
   );
 }

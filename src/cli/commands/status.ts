@@ -3,15 +3,16 @@ import { waveStatus } from '../../wave/status.ts';
 import { type JsonOption, report } from '../print.ts';
 import { renderWave, renderWaveList } from '../render/wave.ts';
 
-export function status(name: string | undefined, options: JsonOption): void {
-  if (name !== undefined) {
-    report(waveStatus(findWave(process.cwd(), name)), options, renderWave);
-    return;
-  }
-  const waves = projectWaves(process.cwd()).map((wave) => waveStatus(wave));
-  report(
-    { waves },
-    options,
-    () => renderWaveList(waves) || 'This project has no waves. Start one with: nightlane run PLAN',
-  );
+export async function status(name: string | undefined, options: JsonOption): Promise<void> {
+  const cwd = process.cwd();
+  if (name !== undefined) return report(waveStatus(findWave(cwd, name)), options, renderWave);
+
+  const [{ checkStatus }, { renderCheckStatus }] = await Promise.all([
+    import('../../proof/status.ts'),
+    import('../render/check.ts'),
+  ]);
+  const waves = projectWaves(cwd).map((wave) => waveStatus(wave));
+  const checks = await checkStatus(cwd);
+  const list = renderWaveList(waves) || 'This project has no waves. Start one with: nightlane run PLAN';
+  report({ waves, ...checks }, options, () => [list, renderCheckStatus(checks)].filter(Boolean).join('\n\n'));
 }

@@ -1,5 +1,7 @@
 import type { Finding } from '../../proof/findings.ts';
 import type { CheckResult } from '../../proof/result.ts';
+import type { CheckStatus } from '../../proof/status.ts';
+import { localTime } from './lanes.ts';
 import { indent, oneLine, paint, plain, plural } from './text.ts';
 
 const STYLES = { same: 'green', additive: 'green', regressed: 'red', inconclusive: 'yellow' } as const;
@@ -29,7 +31,18 @@ export function renderCheck(result: CheckResult): string {
     .join('\n\n');
 }
 
-export function renderHeadline({
+export function renderCheckStatus({ reference, lastCheck }: CheckStatus): string {
+  if (!lastCheck && reference?.chosenBy !== 'ship') return '';
+  return [
+    reference && `Reference: ${reference.commit.slice(0, 8)} (${CHOSEN_BY[reference.chosenBy]})`,
+    lastCheck &&
+      `Last check, ${localTime(lastCheck.checkedAt)}: ${renderHeadline(lastCheck)}\nReport: ${lastCheck.report}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+function renderHeadline({
   verdict,
   reference,
   referenceChosenBy,

@@ -1,9 +1,11 @@
+import { rm } from 'node:fs/promises';
 import { setTimeout as pause } from 'node:timers/promises';
 import { mergeIn, resetTo } from '../../git/merge.ts';
 import { checkoutOf, isAncestor, moveBranch } from '../../git/refs.ts';
 import { removeWorktree } from '../../git/worktree.ts';
 import type { LaneContext, StageRunner } from '../context.ts';
 import { failed, type Progress, type Turn, tryAgain } from '../progress.ts';
+import { sandboxFolder } from '../sandbox.ts';
 import { gitOf, waveTip, worktreeOf } from '../workspace.ts';
 import { checking } from './verify.ts';
 
@@ -28,6 +30,7 @@ export const merge: StageRunner = async (context, progress) => {
 };
 
 export const finish: StageRunner = async (context, { worktree }) => {
+  await rm(sandboxFolder(context), { recursive: true, force: true }).catch(() => {});
   // The work has landed. A folder that will not go is no reason to call the lane failed.
   const removed =
     !worktree ||

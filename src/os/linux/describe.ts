@@ -1,6 +1,6 @@
 import { readdirSync, readlinkSync } from 'node:fs';
 import { attempt } from '../errno.ts';
-import type { ProcessDetails, ProcessId } from '../types.ts';
+import { GONE, type ProcessDetails, type ProcessId } from '../types.ts';
 import { readProc } from './proc.ts';
 
 const MAX_COMMAND_LENGTH = 1000;
@@ -8,7 +8,7 @@ const TCP_LISTEN = '0A';
 
 export function describe({ pid }: ProcessId): ProcessDetails {
   const line = readProc(pid, 'cmdline')?.replaceAll('\0', ' ').trim();
-  const command = line || readProc(pid, 'comm')?.trim() || '(already gone)';
+  const command = line || readProc(pid, 'comm')?.trim() || GONE;
   return { pid, command: command.slice(0, MAX_COMMAND_LENGTH), ports: listeningPorts(pid) };
 }
 

@@ -47,7 +47,7 @@ function rowOf(pid: number) {
 }
 
 function describe({ pid }: ProcessId) {
-  return { pid, command: rowOf(pid)?.command ?? '(already gone)', ports: [] };
+  return { pid, command: rowOf(pid)?.command ?? GONE, ports: [] };
 }
 
 function identify(pid: number): ProcessId | undefined {

@@ -1,0 +1,187 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect } from 'vitest';
+import { canSandbox } from '../../src/gate/sandbox.ts';
+import { BIN, skipUnless, test, until } from '../support/world.js';
+
+/** A project with one shell script for each command. */
+function withCommands(world, scripts, check = {}) {
+  const commands = Object.keys(scripts).map((name) => ({ name, run: `sh ${name}.sh`, alsoWatch: ['~/.config'] }));
+  const files = Object.entries(scripts).map(([name, script]) => [`${name}.sh`, script]);
+  world.commit({ 'nightlane.yaml': { check: { commands, ...check } }, ...Object.fromEntries(files) });
+}
+const summaries = ({ findings }) =>
+  Object.fromEntries(findings.map(({ journey, summary, sealed }) => [journey, summary + (sealed ? ' [sealed]' : '')]));
+const RANDOM = '$(od -An -N8 -tx8 /dev/urandom)';
+
+describe.concurrent('check', () => {
+  test("sees all that a command does, through its noise, and never writes in the user's folder", async ({ world }) => {
+    const scripts = {
+      noisy: `echo "run ${RANDOM} in $PWD at $(date -u +%FT%TZ): 3 rows"`,
+      refuses: 'echo no >&2; exit 2',
+      writes: 'echo data > out; chmod 600 out; echo a > ~/.config/rc',
+      tidy: 'true',
+    };
+    withCommands(world, scripts);
+    expect(await world.json('check')).toMatchObject({
+      code: 0,
+      verdict: 'same',
+      compared: 4,
+      reference: world.git('rev-parse', 'HEAD'),
+    });
+
+    world.write('noisy.sh', scripts.noisy.replace('3 rows', '0 rows'));
+    world.write('refuses.sh', 'echo no >&2');
+    world.write('writes.sh', '. ./untracked.sh');
+    world.write('untracked.sh', scripts.writes.replace('600', '644').replace('echo a', 'echo "<b>"'));
+    world.write('tidy.sh', 'sleep 20 &');
+    const everything = () => world.spawn('find', ['.', '-printf', '%p %s\n']).done;
+    const before = await everything();
+    const result = await world.json('check');
+
+    expect(result.code).toBe(1);
+    expect(summaries(result)).toEqual({
+      noisy: 'stdout changed',
+      refuses: 'exit code changed from 2 to 0 [sealed]',
+      writes: 'mode of out changed from 600 to 644, file ~/.config/rc changed from a to <b>',
+      tidy: 'processes left behind changed from none to 1',
+    });
+    expect(await everything()).toEqual(before);
+    expect(world.read(result.report)).toMatch(/Sealed: a refusal became a success.*&#60;b&#62;/s);
+    expect((await world.json('status')).lastCheck.verdict).toBe('regressed');
+  });
+
+  test('is inconclusive about what it could not compare, and says what --only left out', async ({ world }) => {
+    world.commit();
+    expect(await world.json('check')).toMatchObject({ code: 3, notChecked: [expect.stringContaining('No journeys')] });
+    withCommands(world, { fine: 'echo ok', missing: 'no-such-program', wild: `echo ${RANDOM}` });
+    const { code, notChecked } = await world.json('check');
+    expect([code, ...notChecked.slice(0, 2)]).toEqual([
+      3,
+      expect.stringMatching(/^missing: .*either build/),
+      expect.stringMatching(/^wild: .*too unstable/),
+    ]);
+    expect(await world.json('check', '--only', 'fine')).toMatchObject({
+      code: 0,
+      leftOut: 2,
+      notChecked: expect.arrayContaining(['--only left out 2 of 3 journeys and guards.']),
+    });
+  });
+
+  test("holds a branch to its base's journeys, guards and seals, though it deletes them", async ({ world }) => {
+    withCommands(
+      world,
+      { pay: 'echo 10', steady: 'echo id 1' },
+      { sealed: ['p*'], guards: [{ name: 'ten', run: 'sh pay.sh', expect: { stdout: '10' } }] },
+    );
+    world.git('switch', '-qc', 'work');
+    world.commit({ 'nightlane.yaml': '', 'pay.sh': 'echo 100', 'steady.sh': `echo id ${RANDOM}` });
+    expect(summaries(await world.json('check'))).toEqual({
+      pay: 'stdout changed from 10 to 100 [sealed]',
+      steady: 'stdout is newly unstable',
+      'guard: ten': 'a bug is back: ten [sealed]',
+    });
+  });
+
+  test('finds a change that no longer builds', async ({ world }) => {
+    world.write('build.sh', 'echo "echo built" > made.sh');
+    withCommands(world, { use: 'sh made.sh' }, { build: 'sh build.sh' });
+    world.write('build.sh', 'echo "type error" >&2; false');
+    expect((await world.json('check')).findings).toMatchObject([
+      { journey: 'build', sealed: true, diff: expect.stringContaining('type error') },
+    ]);
+  });
+
+  test('does not take a guard for held that asserts nothing, needs a retry, or never caught its bug', async ({
+    world,
+  }) => {
+    world.commit({ 'sum.sh': 'echo NaN' });
+    world.commit({ 'sum.sh': 'echo 0' });
+    const [fixedIn, once] = [world.git('rev-parse', 'HEAD'), world.flag('once').path];
+    const guards = [
+      { name: 'good', run: 'sh sum.sh', expect: { exitCode: 0, stdout: '0' }, fixedIn },
+      { name: 'blind', run: 'sh sum.sh', expect: { exitCode: 0 }, fixedIn },
+      { name: 'empty', run: 'true' },
+      { name: 'flaky', run: `[ -e ${once} ] || ! touch ${once}`, expect: { exitCode: 0 } },
+    ];
+    world.write('nightlane.yaml', { check: { guards, confine: false } });
+    const result = await world.json('check');
+
+    expect(summaries(result)).toEqual({
+      'guard: blind': expect.stringContaining('also passes before'),
+      'guard: empty': expect.stringContaining('asserts nothing'),
+    });
+    expect(result).toMatchObject({ guardsHeld: 1, flaky: [{ journey: 'guard: flaky', times: 1 }], confined: false });
+    expect(result.notChecked.join()).toMatch(/flaky, not held.*not confined/);
+  });
+
+  test('gives a journey no network but loopback, and no way to write outside', async ({ world, skip }) => {
+    skipUnless(
+      { skip },
+      canSandbox({ PATH: BIN }, { network: false }),
+      'bubblewrap is not installed, or cannot run here',
+    );
+    const run = `touch ${world.path('planted')}; node -p "Object.keys(os.networkInterfaces()).join()"`;
+    world.commit({
+      'nightlane.yaml': {
+        check: { guards: [{ name: 'alone', run: `test "$(${run})" = lo`, expect: { exitCode: 0 } }] },
+      },
+    });
+    expect(await world.json('check')).toMatchObject({ guardsHeld: 1, confined: true });
+    expect(world.has('planted')).toBe(false);
+  });
+
+  test('leaves no process when it is killed, and the next reclaims its copies but never those of a live one', async ({
+    world,
+  }) => {
+    withCommands(world, { slow: 'sleep 50', quick: 'true' });
+    const [copies, jobs] = [() => readdirSync(join(world.state, 'scratch')), async () => (await world.json('ps')).jobs];
+    const live = world.start(['check', '--only', 'slow']);
+    await until(async () =>
+      (await jobs()).some(({ processes }) => processes.some(({ command }) => command === 'sleep 50')),
+    );
+    await world.nightlane('check', '--only', 'quick');
+    expect(copies()).toHaveLength(1);
+
+    live.kill('SIGKILL');
+    await until(async () => (await jobs()).length === 0);
+    await world.nightlane('check', '--only', 'quick');
+    expect(copies()).toEqual([]);
+  });
+
+  test('waives one exact difference until a checked commit is shipped, once', async ({ world }) => {
+    withCommands(world, { price: 'echo 10' }, { sealed: ['price'] });
+    world.git('switch', '-qc', 'work');
+    world.commit({ 'price.sh': 'echo 12' });
+    expect((await world.json('ship')).error.message).toContain('not had a full check');
+    const [{ id }] = (await world.json('check')).findings;
+    expect((await world.json('ship')).error.message).toContain('was regressed');
+    expect((await world.start(['waive', id, '--why', 'Tax.'], { env: { CLAUDECODE: '1' } }).done).stderr).toContain(
+      'only a person',
+    );
+    expect((await world.json('waive', id, '--why', 'Tax.')).code).toBe(0);
+    expect(await world.json('check')).toMatchObject({ code: 0, waived: [{ id, why: 'Tax.' }] });
+
+    world.write('price.sh', 'echo 13');
+    expect((await world.json('check')).code).toBe(1);
+    expect((await world.json('ship')).error.message).toContain('uncommitted');
+    world.git('restore', '.');
+    const ships = await Promise.all(Array.from({ length: 6 }, () => world.json('ship')));
+    expect(ships.map(({ code, changed }) => `${code} ${changed}`).sort()).toEqual([
+      ...Array(5).fill('0 false'),
+      '0 true',
+    ]);
+    expect(world.git('status', '--porcelain')).toBe('?? nightlane.reference.json');
+    expect(await world.json('check')).toMatchObject({
+      verdict: 'same',
+      reference: world.git('rev-parse', 'HEAD'),
+      referenceChosenBy: 'ship',
+    });
+    expect((await world.json('check', '--against', 'main')).code).toBe(1);
+  });
+
+  test('--selfcheck catches the broken products and is silent on the others', async ({ world }) => {
+    const { code, cases } = await world.json('check', '--selfcheck');
+    expect([code, ...cases.map(({ verdict }) => verdict)]).toEqual([0, ...Array(3).fill(['regressed', 'same']).flat()]);
+  });
+});
