@@ -1,0 +1,102 @@
+import type { Difference, Explanation } from '../types.ts';
+import { EXITS, FAILURES, FUNCTION, failureOf, THEN } from './protocol.ts';
+
+const EXAMPLES = 2;
+const LONGEST = 70;
+
+/** The first step at which a call's outcomes part. */
+interface Parting {
+  difference: Difference;
+  subject: string;
+  label: string;
+  before: string | undefined;
+  after: string | undefined;
+}
+
+/** One finding for each export or method. */
+export function explainLibrary(differences: Difference[]): Explanation[] {
+  const partings = differences.map(partingOf);
+  const reshaped = new Set(differences.filter(isAboutShape).map(({ aspect }) => aspect));
+  const groups = new Map<string, Parting[]>();
+  for (const parting of partings) {
+    const subject = outermost(parting.subject, reshaped) ?? tableOf(parting);
+    const key = `${parting.difference.before === undefined ? '+' : ' '}${subject}`;
+    groups.get(key)?.push(parting) ?? groups.set(key, [parting]);
+  }
+  return [...groups].map(([key, group]) => explainGroup(key.slice(1), group));
+}
+
+function explainGroup(subject: string, group: Parting[]): Explanation {
+  // Among short calls the script's order holds, which has the project's own examples first.
+  const length = ({ label }: Parting) => Math.max(label.length, LONGEST);
+  const ranked = group.toSorted((a, b) => rank(a) - rank(b) || length(a) - length(b));
+  const differences = ranked.map(({ difference }) => difference);
+  const own = differences.find(({ aspect }) => aspect === subject);
+  if (differences.every(({ before }) => before === undefined)) {
+    const added = own
+      ? subject
+      : differences
+          .slice(0, 5)
+          .map(({ aspect }) => aspect)
+          .join(', ');
+    return { summary: `new: ${added}`, differences, isAdditive: true };
+  }
+  if (own && own.after === undefined) return { summary: `${subject} is gone`, differences: [own] };
+  if (own && isAboutShape(own)) return { summary: example(partingOf(own)), differences: [own] };
+  const made = ranked.filter(({ after }) => after !== FAILURES.skipped);
+  const more = made.length > EXAMPLES ? `; and ${made.length - EXAMPLES} more` : '';
+  const summary = (made.length ? made : ranked).slice(0, EXAMPLES).map(example).join('; ') + more;
+  return { summary, differences, ...(ranked.some(isCrash) ? { seal: 'a crash' } : {}) };
+}
+
+function partingOf(difference: Difference): Parting {
+  const steps = difference.aspect.split(THEN);
+  const [before, after] = [difference.before?.split('\n') ?? [], difference.after?.split('\n') ?? []];
+  const at = Math.max(
+    0,
+    steps.findIndex((_, index) => before[index] !== after[index]),
+  );
+  const nameIn = (step = '') => step.replace(/^new |^\./, '').replace(/\(.*/s, '');
+  const member = at > 0 && nameIn(steps[at]);
+  const subject = nameIn(steps[0]) + (member ? `#${member}` : '');
+  return { difference, subject, label: steps.slice(0, at + 1).join(THEN), before: before[at], after: after[at] };
+}
+
+function example({ difference, label, before = 'is missing', after = 'is missing' }: Parting): string {
+  const name = label.length > 2 * LONGEST ? `${label.slice(0, LONGEST)}…${label.slice(-LONGEST)}` : label;
+  if (difference.isNewlyUnstable) return `${name} now varies from run to run`;
+  let common = 0;
+  while (common < before.length && before[common] === after[common]) common++;
+  const from = common > LONGEST - 20 ? common - 20 : 0;
+  const cut = (text: string) =>
+    `${from ? '…' : ''}${text.slice(from, from + LONGEST)}${text.length > from + LONGEST ? '…' : ''}`;
+  return `${name} ${from ? 'gives ' : ''}${cut(after)} (before: ${cut(before)})`;
+}
+
+/** A crash is the best example, then a call that used to succeed. */
+function rank(parting: Parting): number {
+  return isCrash(parting) ? 0 : /^(throws|rejects)/.test(parting.before ?? '') ? 2 : 1;
+}
+
+function isCrash({ before, after }: Parting): boolean {
+  const failure = failureOf(after);
+  const exits = after?.startsWith(EXITS) === true && !before?.startsWith(EXITS);
+  return exits || failure === 'crash' || failure === 'hang';
+}
+
+/** An export came, went or became another kind of thing, which accounts for all that differs under it. */
+function isAboutShape({ aspect, before, after }: Difference): boolean {
+  const isContainer = (value: string | undefined) =>
+    value === FUNCTION || value === 'is an object' || value === 'is a method';
+  return !aspect.includes('(') && (isContainer(before) || isContainer(after));
+}
+
+function outermost(subject: string, reshaped: Set<string>): string | undefined {
+  const ends = [...subject.matchAll(/[.#]|$/g)].map(({ index }) => index);
+  return ends.map((end) => subject.slice(0, end)).find((each) => reshaped.has(each));
+}
+
+/** The entries of a table of constants make one finding. */
+function tableOf({ subject, difference }: Parting): string {
+  return /[(#]/.test(difference.aspect) ? subject : subject.replace(/\..*/s, '');
+}

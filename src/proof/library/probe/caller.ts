@@ -1,0 +1,62 @@
+import { readFileSync, realpathSync, writeSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
+import { FAILURES, failureOf, type Request, type Result, type Survey } from '../protocol.ts';
+import { markDeliberateErrors } from './errors.ts';
+import { fenceIn, leave } from './fence.ts';
+import { freeze } from './freeze.ts';
+import { perform, thrownOutcome } from './perform.ts';
+import { settle } from './settle.ts';
+import { exportsOf, surveyOf } from './surface.ts';
+
+const ANSWER_DESCRIPTOR = 3;
+/** A function that has hung or died this often is given up, or each of its calls would cost as much again. */
+const STRIKES = { trial: 5, call: 2 };
+
+/** Loads the library and answers the calls that an earlier caller has not answered. */
+export async function makeCalls(requestFile: string, answerFile: string): Promise<void> {
+  const { file, calls, isTrial }: Request = JSON.parse(readFileSync(requestFile, 'utf8'));
+  const [surveyed, ...answered] = readFileSync(answerFile, 'utf8').split('\n').filter(Boolean);
+  process.argv.length = 1;
+  markDeliberateErrors();
+  fenceIn();
+  freeze();
+
+  let library: object;
+  try {
+    library = await load(file);
+    // An empty line tells the supervisor that loading is over.
+    if (surveyed) writeSync(ANSWER_DESCRIPTOR, '\n');
+    else answer(surveyOf(library, isTrial));
+  } catch (error) {
+    if (!surveyed) answer({ loadError: thrownOutcome(error) });
+    return leave();
+  }
+
+  const strikes = new Map<string, number>();
+  for (const [index, call] of calls.entries()) {
+    const subject = [...call.path, call.steps[0]?.member].join('.');
+    const struck = strikes.get(subject) ?? 0;
+    const earlier = answered[index];
+    let result: Result = { outcomes: [FAILURES.skipped] };
+    if (earlier) result = JSON.parse(earlier);
+    else if (struck < (isTrial ? STRIKES.trial : STRIKES.call)) result = await perform(library, call, isTrial);
+    if (!earlier) answer(result);
+    if (failureOf(result.outcomes.at(-1)) === 'hang') strikes.set(subject, struck + 1);
+  }
+  leave();
+}
+
+async function load(file: string): Promise<object> {
+  const real = realpathSync(file);
+  const loaded = await settle(
+    real.endsWith('.json') ? Promise.resolve(require(real)) : import(pathToFileURL(real).href),
+  );
+  if (!loaded) throw new Error('Its top-level await never settles.');
+  if ('error' in loaded) throw loaded.error;
+  const commonJs = require.cache[real];
+  return commonJs ? exportsOf(commonJs.exports) : (loaded.value as object);
+}
+
+function answer(line: Survey | Result): void {
+  writeSync(ANSWER_DESCRIPTOR, `${JSON.stringify(line)}\n`);
+}

@@ -1,0 +1,47 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { fstatSync, openSync, readFileSync, writeSync } from 'node:fs';
+import { FAILURES, type Request, type Result, type Survey } from '../protocol.ts';
+
+const TICK_MS = 100;
+/** Counted in ticks, so that a machine that stalls as a whole is not taken for a call that hangs. */
+const QUIET_TICKS = { loading: 200, trial: 10, call: 20 };
+const HEAP_MB = 512;
+/** One wording for all three: whether time or memory runs out first is a race. */
+const NO_ANSWER = `${FAILURES.hang}: it hangs, aborts or runs out of memory`;
+
+/** Keeps a caller going to the end of the request. Whatever kills one costs only the call that it was making. */
+export async function supervise(requestFile: string, answerFile: string): Promise<void> {
+  const { calls, isTrial }: Request = JSON.parse(readFileSync(requestFile, 'utf8'));
+  const answer = openSync(answerFile, 'a');
+  for (;;) {
+    await runCaller([requestFile, answerFile], answer, isTrial ? QUIET_TICKS.trial : QUIET_TICKS.call);
+    const lines = readFileSync(answerFile, 'utf8').split('\n').filter(Boolean);
+    if (lines.length > calls.length || (lines[0] && 'loadError' in JSON.parse(lines[0]))) return;
+    const last: Survey | Result = lines.length ? { outcomes: [NO_ANSWER] } : { loadError: NO_ANSWER };
+    writeSync(answer, `${JSON.stringify(last)}\n`);
+    if (!lines.length) return;
+  }
+}
+
+async function runCaller(files: string[], answer: number, patience: number): Promise<void> {
+  const args = [...permissions(), `--max-old-space-size=${HEAP_MB}`, '--no-warnings', __filename, ...files, 'caller'];
+  let { size } = fstatSync(answer);
+  let ticksLeft = QUIET_TICKS.loading;
+  const caller = spawn(process.execPath, args, { stdio: ['ignore', 'ignore', 'ignore', answer], windowsHide: true });
+  const watch = setInterval(() => {
+    const now = fstatSync(answer).size;
+    ticksLeft = now > size ? patience : ticksLeft - 1;
+    size = now;
+    if (ticksLeft === 0) caller.kill('SIGKILL');
+  }, TICK_MS);
+  await once(caller, 'exit');
+  clearInterval(watch);
+}
+
+/** Made-up arguments include "/" and "..", and the function may be `remove`: no writes and no child processes. */
+function permissions(): string[] {
+  const known = process.allowedNodeEnvironmentFlags;
+  const model = known.has('--permission') ? '--permission' : '--experimental-permission';
+  return [model, '--allow-fs-read=*', '--allow-addons', '--allow-worker'];
+}

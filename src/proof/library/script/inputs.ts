@@ -1,0 +1,87 @@
+import { pick, seeded } from '../random.ts';
+import { type Clues, cluesIn, type Declarations, declarationsIn, withHelpers } from './clues.ts';
+import { examplesIn } from './examples.ts';
+import { KINDS, kindOf, type Parameter, parametersOf } from './parameters.ts';
+import { libraryFiles, usage } from './sources.ts';
+import { nodesOf, parseFunction } from './syntax.ts';
+import { interleave, valuesFrom } from './values.ts';
+
+/** What the reference's files say about using it. */
+export interface Lore {
+  declarations: Declarations;
+  examples: Map<string, string[][]>;
+  borrowed: Clues;
+  /** Whether tests or documents use a property. */
+  mentions(name: string): boolean;
+}
+
+/** What one function may be given. */
+export interface Inputs {
+  examples: string[][];
+  /** The values for each parameter. */
+  pools: string[][];
+  /** How many parameters it cannot do without. */
+  required: number;
+  meansNaN: boolean;
+}
+
+export function loreOf(project: string, entry: string, exported: Set<string>): Lore {
+  const { sources, text } = usage(project);
+  const mentioned = new Set([...text.matchAll(/[.`]([\w$]+)|([\w$]+)\??:/g)].map(([, a, b]) => a ?? b));
+  return {
+    declarations: declarationsIn(libraryFiles(entry)),
+    examples: examplesIn(sources, exported),
+    borrowed: cluesIn(sources.flatMap(({ nodes }) => nodes)),
+    mentions: (name) => mentioned.has(name),
+  };
+}
+
+export function inputsFor(name: string, source: string, lore: Lore): Inputs {
+  const own = nodesOf(parseFunction(source));
+  const values = valuesFrom(cluesIn(withHelpers(own, lore.declarations)), lore.borrowed);
+  const examples = lore.examples.get(name) ?? [];
+  const declared = parametersOf(own, /^class\b/.test(source));
+  const count = Math.max(declared.length, ...examples.map(({ length }) => Math.min(length, 4)));
+  const parameters = Array.from({ length: count }, (_, at): Parameter => declared[at] ?? { kinds: [], isTested: true });
+  const pools = parameters.map(({ kinds, isTested }, at) => {
+    const given = examples.flatMap((args) => args[at] ?? []);
+    const likely = [...new Set([...given.map(kindOf), ...kinds])];
+    // What a function does with a kind that it was never meant for is an accident, which a rewrite may change.
+    if (!likely.length) return interleave(KINDS.map((kind) => values[kind]));
+    const strangers = isTested ? interleave(KINDS.map((kind) => values[kind].slice(0, kind === 'other' ? 7 : 3))) : [];
+    const rest = isTested ? KINDS.flatMap((kind) => values[kind].slice(0, 40)) : [];
+    return [...new Set([...interleave([given, ...likely.map((kind) => values[kind]), strangers]), ...rest])];
+  });
+  const required = parameters.findLastIndex(({ isTested }) => !isTested) + 1;
+  return { examples, pools, required, meansNaN: /NaN|parse(Int|Float)/.test(source) };
+}
+
+/** A first guess: the examples, each value of the first parameter, and mixtures. */
+export function firstGuesses({ examples, pools, required }: Inputs, most: number): string[][] {
+  const random = seeded();
+  const [first = [], ...rest] = pools;
+  const alone = first.map((value) => [
+    value,
+    ...rest.slice(0, Math.max(0, required - 1)).map((pool) => pick(pool, random)),
+  ]);
+  const mixed = Array.from({ length: rest.length ? most : 0 }, (_, index) => {
+    const kind = kindOf(pick(first, random));
+    const count = Math.max(required, 2 + (index % rest.length));
+    return pools.slice(0, count).map((pool) => {
+      const alike = index % 2 ? pool.filter((each) => kindOf(each) === kind) : [];
+      return pick(alike.length ? alike : pool, random);
+    });
+  });
+  return [...examples.slice(0, most), ...(required ? [] : [[]]), ...interleave([alone, mixed]).slice(0, most)];
+}
+
+/** Arguments that worked, with one at a time replaced or added: this gets past a function's opening checks. */
+export function variations(working: string[][], { pools }: Inputs, most: number): string[][] {
+  const lists = working.flatMap((args, seed) =>
+    pools.slice(0, args.length + 1).map((pool, at) => {
+      const share = pool.filter((_, index) => index < 8 || index % working.length === seed);
+      return share.map((value) => args.toSpliced(at, 1, value));
+    }),
+  );
+  return interleave(lists).slice(0, most);
+}
