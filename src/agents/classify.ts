@@ -52,6 +52,9 @@ const WORDINGS: [FaultClass, RegExp][] = [
   ],
 ];
 
+/** Two copies of opencode that start together fight over its database. The loser need only try again. */
+const BUSY = /database is locked|SQLITE_BUSY/;
+
 const NETWORK =
   /\bE(CONN[A-Z]+|TIMEDOUT|NOTFOUND|AI_AGAIN|(NET|HOST)UNREACH)\b|connection (error|failed|refused|reset)|(unable to|cannot) connect|fetch failed|waiting for network|network error|error sending request|socket hang up|stream disconnected|request timed out/i;
 
@@ -73,6 +76,7 @@ export function classify({ text, code = '', status, delayMs = 0 }: Fault): Fault
   const worded = WORDINGS.find(([, wording]) => wording.test(said))?.[0];
   const known = worded ?? byStatus(status ?? Number(STATUS.exec(text)?.[1]));
   if (known) return known;
+  if (BUSY.test(said)) return 'provider';
   // However it is worded, only a limit makes a CLI sleep that long.
   return NETWORK.test(said) ? 'network' : delayMs > 60_000 ? 'rate-limit' : undefined;
 }

@@ -28,6 +28,10 @@ async function dispatch(args: string[]): Promise<void> {
   // So does the hook.
   const [agent = '-', ...extra] = rest;
   if (command === 'gate' && separator === 'hook' && !agent.startsWith('-') && extra.length === 0) return runHook(agent);
+  // And `status`, for whoever watches a wave from a script.
+  const json = rest.join() === '--json';
+  if (command === 'status' && /^\w/.test(separator ?? '') && (json || rest.length === 0))
+    return (await import('./commands/status.ts')).status(separator, { json });
   await (await import('./program.ts')).buildProgram().parseAsync(args, { from: 'user' });
 }
 

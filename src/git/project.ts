@@ -1,5 +1,4 @@
 import { spawnSync } from 'node:child_process';
-import { createHash } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { CONFIG_FILE, toName } from '../config/names.ts';
@@ -52,7 +51,7 @@ export function enclosingProjects(cwd: string): [Project, ...Project[]] {
 /** Where a project's state is kept. It is the same for every worktree of a repository. */
 export function projectFolder(home: string, { dir, repository }: Project): string {
   const identity = repository ? join(repository.commonDir, '..', repository.subfolder) : dir;
-  const key = `${digest(repository?.commonDir ?? dir)}-${digest(repository?.subfolder ?? '').slice(0, 6)}`;
+  const key = `${digest(repository?.commonDir ?? dir)}-${digest(repository?.subfolder ?? '').slice(-8)}`;
   return join(home, 'projects', `${toName(basename(identity)) || 'project'}-${key}`);
 }
 
@@ -60,8 +59,10 @@ export function repositoryLock(home: string, commonDir: string): string {
   return join(home, 'locks', `repository-${digest(commonDir)}.lock`);
 }
 
+/** FNV-1a. Loading node:crypto for this would be a twentieth of the time of `status`. */
 function digest(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 12);
+  const mix = (hash: bigint, byte: number) => BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
+  return Buffer.from(text).reduce(mix, 0xcbf29ce484222325n).toString(16).padStart(16, '0');
 }
 
 function explainRefusal(stderr: string): string {

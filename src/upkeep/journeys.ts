@@ -101,7 +101,7 @@ function proposeLibrary(dir: string, entry: string): Proposal<string> | undefine
 }
 
 function libraryEntry({ exports, main }: Manifest): string | undefined {
-  let target = exports ?? main;
+  let target: unknown = exports ?? main;
   while (typeof target === 'object' && target !== null) {
     const choices = target as Record<string, unknown>;
     target = choices['.'] ?? choices.import ?? choices.require ?? choices.default;

@@ -96,6 +96,7 @@ test.for([
   ['ENOENT /proj/server_error.log', undefined],
   ['Error: 429 Too Many Requests, expected to reset in 2h', 'rate-limit'],
   ['Not signed in. Please run /login', 'auth'],
+  ['Error: Unexpected error\ndatabase is locked', 'provider'],
 ])('a stderr of %j ends on %s', ([tail, expected]) => {
   const fault = faultInStderr(tail);
   expect(fault && classify(fault)).toBe(expected);

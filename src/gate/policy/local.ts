@@ -12,10 +12,10 @@ import { compilePolicy } from './compile.ts';
 export async function localGate(start: string, mode?: Mode): Promise<{ policy: Policy; setting: Setting }> {
   const cwd = realPath(start);
   const above = [cwd];
-  for (let folder = cwd; !existsSync(join(folder, '.git')) && dirname(folder) !== folder; folder = dirname(folder))
+  for (let folder = cwd; !isCheckout(folder) && dirname(folder) !== folder; folder = dirname(folder))
     above.push(dirname(folder));
   const top = above.at(-1) ?? cwd;
-  const candidates = existsSync(join(top, '.git')) ? above : [cwd];
+  const candidates = isCheckout(top) ? above : [cwd];
   const configured = candidates.find((folder) => existsSync(join(folder, CONFIG_FILE)));
   const folder = configured ?? candidates.at(-1) ?? cwd;
 
@@ -34,6 +34,12 @@ async function settingsIn(dir: string): Promise<GateSettings> {
   const settings = (await import('../../config/config.ts')).loadValidConfig(dir).gate;
   attempt(() => makeFolder(dirname(cache)) && writeRecord(cache, { stamp, settings }));
   return settings;
+}
+
+/** An empty .git folder is no repository, to git either. */
+function isCheckout(folder: string): boolean {
+  const git = attempt(() => statSync(join(folder, '.git'), { throwIfNoEntry: false }));
+  return git !== undefined && (git.isFile() || existsSync(join(folder, '.git/HEAD')));
 }
 
 function realPath(path: string): string {

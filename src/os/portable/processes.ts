@@ -3,7 +3,16 @@ import { constants } from 'node:os';
 import { attempt } from '../errno.ts';
 import { withDescendants } from '../lineage.ts';
 import { drainPipes, pauseWhile } from '../pipes.ts';
-import type { Exit, Family, Foreground, Processes, ProcessId, Spawned, SpawnRequest } from '../types.ts';
+import {
+  type Exit,
+  type Family,
+  type Foreground,
+  GONE,
+  type Processes,
+  type ProcessId,
+  type Spawned,
+  type SpawnRequest,
+} from '../types.ts';
 import { childProcess, processTable } from './table.ts';
 
 const PARENT_CHECK_MS = 500;
