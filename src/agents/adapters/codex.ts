@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { messageEvent, object, objects, sessionEvent, string, sum, textOf, toolEvent } from '../json.ts';
 import type { Adapter, AgentEvent, Call, Json, Launch, StreamReader } from '../types.ts';
 import { hookFor } from './hook.ts';
@@ -43,6 +42,8 @@ function gateSettings(call: Call): string[] {
     hooks: [{ async: false, command, timeout, type: 'command' }],
     matcher,
   };
+  // Loaded late, since `status` reads the adapters too.
+  const { createHash } = process.getBuiltinModule('node:crypto');
   const hash = createHash('sha256').update(JSON.stringify(identity)).digest('hex');
   return [
     `hooks.PreToolUse=[{matcher="${matcher}",hooks=[{type="command",command=${JSON.stringify(command)},timeout=${timeout}}]}]`,
