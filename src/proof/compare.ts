@@ -79,7 +79,9 @@ export function compare(unit: Unit, journey: string, samples: Samples): Judgemen
       unjudged.length > 0 && unsteady.length === 0
         ? [...gaps, `${listed(unjudged)} varied on the reference, so at most the form was compared`]
         : gaps,
-    isUnsettled: stumble !== undefined || differences.some(({ isNewlyUnstable }) => isNewlyUnstable),
+    isUnsettled:
+      stumble !== undefined ||
+      differences.some(({ aspect, isNewlyUnstable }) => isNewlyUnstable || reference.varies(aspect)),
   };
 }
 
@@ -91,6 +93,8 @@ function findDifferences(unit: Unit, reference: Model, everSeen: Facts[], after:
   for (const aspect of new Set(after.flatMap((facts) => reference.deviations(facts)))) {
     const values = after.map((facts) => facts[aspect]);
     if (values.every((value) => everSeen.some((facts) => facts[aspect] === value))) continue;
+    // Runs that are close together can agree on something slow, such as the minute, that varies all the same.
+    if (change.varies(aspect) && values.every((value) => lenient.accepts(aspect, value))) continue;
     const difference = { aspect, before: reference.shown(aspect), after: change.shown(aspect) };
     const isNewlyUnstable = change.varies(aspect) && !lenient.varies(aspect);
     if (values.every((value) => !reference.accepts(aspect, value)))

@@ -67,6 +67,8 @@ export async function tryUnit(
   const isOpen = ({ explanations, isUnsettled, doubt }: Judgement) =>
     explanations.length > 0 || isUnsettled || (cached && doubt);
   if (judgements.some(isOpen)) {
+    // Otherwise the change's runs would all be over while the reference was still being built.
+    await reference.ready();
     const { before, after } = await both(FIRST_RUNS, FIRST_RUNS - 1);
     after.push(...first.after);
     judgements = judge(before, earlier, after);

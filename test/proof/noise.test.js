@@ -17,6 +17,7 @@ test.for([
   ['a number that stops being one', ['load 0.5', 'load 12'], 'load 3e-7', 'load high'],
   ['padding', ['pid  12 ok', 'pid 345 ok'], 'pid   7 ok', 'pid   7 no'],
   ['lines in any order', ['a done\nb done', 'b done\na done'], 'b done\na done', 'a done\nc done'],
+  ['such lines beside a noisy one', ['id x-1 n 3\na\nb', 'id yz n 3\nb\na'], 'id q n 3\nb\na', 'id q n 4\na\nb'],
   ['a varying number of lines', ['start\nwait\nsum 5', 'start\nsum 5'], 'start\nwait\nwait\nsum 5', 'start\nsum 6'],
   ['a varying phrase', ['tip: eat well. sum 5', 'tip: sleep. sum 5'], 'tip: go for a walk. sum 5', 'tip: sleep. sum 6'],
 ])('noise is learned around %s', ([, samples, harmless, broken]) => {
@@ -50,6 +51,7 @@ test.for([
   ['a steady difference', { before: 'aaa', after: 'bbb' }, 'differs'],
   ['a value that drifted in the cache', { earlier: 'aaa', before: 'bbb', after: 'bbb' }, 'same'],
   ['a difference beside such a drift', { earlier: 'aaa', before: 'bbb', after: 'ccc' }, 'differs'],
+  ['a slow value that the change varies in too', { earlier: 'aaa', before: 'bbb', after: 'cdc' }, 'same'],
   ['new instability', { before: 'aaaaa', after: 'abaca' }, 'newly unstable'],
   ['a single stray', { before: 'aaaaa', after: 'abaaa' }, 'flaky'],
   ['an unsteady reference', { before: 'abc', after: 'abc' }, 'doubt'],

@@ -12,7 +12,7 @@ export function learn(samples: string[]): Expectation {
 }
 
 function lineByLine(texts: string[][]): Pattern {
-  const arrange = isShuffled(texts) ? sorted : (lines: string[]) => lines;
+  const arrange = arrangementOf(texts);
   const rows = texts.map(arrange);
   const patterns = (rows[0] ?? []).map((_, index) => linePattern(rows.map((lines) => lines[index] ?? '')));
   return {
@@ -26,11 +26,17 @@ function lineByLine(texts: string[][]): Pattern {
   };
 }
 
-/** The same lines in another order, as from work done in parallel. */
-function isShuffled(texts: string[][]): boolean {
+/** Lines that come in a varying order, as from work done in parallel, are put in one that does not. */
+function arrangementOf(texts: string[][]): (lines: string[]) => string[] {
   const agree = (view: (lines: string[]) => string[]) =>
     new Set(texts.map((lines) => view(lines).join('\n'))).size === 1;
-  return agree(sorted) || (!agree((lines) => lines.map(shapeOf)) && agree((lines) => sorted(lines).map(shapeOf)));
+  if (!agree((lines) => lines.map(shapeOf)) && agree((lines) => sorted(lines).map(shapeOf))) return sorted;
+
+  const sets = texts.map((lines) => new Set(lines));
+  const isCommon = (line: string) => sets.every((set) => set.has(line));
+  const common = (lines: string[]) => lines.filter(isCommon);
+  if (agree(common) || !agree((lines) => common(lines).sort())) return (lines) => lines;
+  return (lines) => [...common(lines).sort(), ...lines.filter((line) => !isCommon(line))];
 }
 
 /** When even the number of lines varies, the lines that every run has must still be there. */

@@ -4,6 +4,10 @@ const CLOCK_FORMS: [RegExp, (text: string) => number][] = [
     (text) => Date.parse(withZone(text.replace(' ', 'T').replace(',', '.'))),
   ],
   [/[A-Z][a-z]{2}, \d\d [A-Z][a-z]{2} \d{4} \d\d:\d\d:\d\d GMT/g, Date.parse],
+  [
+    /(?<![\d:T-]|\d )\d\d:\d\d:\d\d(?:\.\d+)?\b/g,
+    (text) => Date.parse(`${new Date().toISOString().slice(0, 11)}${text}Z`),
+  ],
   [/\b[12]\d{12}\b/g, Number],
   [/\b[12]\d{9}(?:\.\d+)?\b/g, (text) => Number(text) * 1000],
 ];
