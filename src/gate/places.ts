@@ -13,6 +13,8 @@ const SYSTEM_FOLDERS = [
   '/System',
   '/Library/Developer',
 ];
+const TOOLCHAINS_AT_HOME =
+  '.asdf .bun/bin .cargo/bin .cargo/env .local/bin .nvm .pyenv .rbenv .sdkman .volta go/bin'.split(' ');
 const HARMLESS_DEVICE = /^\/(dev\/(null|zero|full|u?random|tty|std(in|out|err)|fd\/[^/]+)|proc\/self\/fd\/[^/]+)$/;
 
 let latest: { key: string; places: Places } | undefined;
@@ -59,5 +61,10 @@ export class Places {
 /** Installed on the machine, and so no more a path outside the lane than its bare name would be. */
 export function isSystemProgram(path: string, { env, folder }: Setting): boolean {
   if (isWithin(path, folder)) return false;
-  return SYSTEM_FOLDERS.some((each) => isWithin(path, each)) || `:${env.PATH}:`.includes(`:${parentOf(path)}:`);
+  const isToolchain = TOOLCHAINS_AT_HOME.some((each) => isWithin(path, `${env.HOME}/${each}`));
+  return (
+    isToolchain ||
+    SYSTEM_FOLDERS.some((each) => isWithin(path, each)) ||
+    `:${env.PATH}:`.includes(`:${parentOf(path)}:`)
+  );
 }

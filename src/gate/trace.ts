@@ -15,7 +15,7 @@ export class Trace {
   readonly setting: Setting;
   readonly disk: Disk;
   readonly #trusted: string[];
-  readonly #scripts: { key: string; name: string }[] = [];
+  readonly #scripts: { key: string; name: string; isOnDisk: boolean }[] = [];
   #depth = 0;
   #steps = 0;
   #lenient = 0;
@@ -25,6 +25,11 @@ export class Trace {
     this.setting = setting;
     this.disk = disk;
     this.#trusted = policy.trustScripts;
+  }
+
+  /** In a script that was on disk before the line. */
+  get isInFile(): boolean {
+    return this.#scripts.at(-1)?.isOnDisk === true;
   }
 
   note(effect: Effect): void {
@@ -59,7 +64,7 @@ export class Trace {
   }
 
   /** Reads a script, unless that very run of it is being read already. */
-  inScript<T>(name: string, key: string, read: () => T): T | undefined {
+  inScript<T>(name: string, key: string, read: () => T, isOnDisk = false): T | undefined {
     if (this.#scripts.some((script) => script.key === key)) return undefined;
     if (this.#scripts.length >= MAX_SCRIPT_DEPTH)
       throw new TooLarge(`its scripts run each other over ${MAX_SCRIPT_DEPTH} deep`);
@@ -67,7 +72,7 @@ export class Trace {
     const depth = this.#depth;
     this.#depth = 0;
     const steps = this.#steps;
-    this.#scripts.push({ key, name });
+    this.#scripts.push({ key, name, isOnDisk });
     const isTrusted = this.#trusted.includes(baseName(name));
     try {
       return isTrusted ? this.leniently(read) : read();

@@ -31,8 +31,6 @@ export interface Setting {
   checkout?: string;
   stateHome: string;
   env: Environment;
-  /** Further files that the gate itself depends on. */
-  guarded?: string[];
   /** Where the lane's /tmp really is, under the sandbox. */
   privateTmp?: string;
   /** The processes that the lane may signal, by the pids that it sees. */

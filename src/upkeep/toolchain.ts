@@ -7,7 +7,7 @@ import { listFolder } from '../store/files.ts';
 import { readManifest } from './manifest.ts';
 
 const EVERYDAY = `git sh bash ls cat head tail wc grep rg find sed awk cut sort uniq tr diff cmp nl tee xargs jq mkdir cp mv rm rmdir touch ln
-  chmod stat file du basename dirname realpath mktemp date sleep env timeout which uname ps tar gzip patch`;
+  chmod stat file du basename dirname realpath mktemp date sleep env timeout which uname ps tar gzip patch curl`;
 
 /** A file at the top of a project, and the programs that go with it. */
 const TOOLCHAINS: [RegExp, string][] = [

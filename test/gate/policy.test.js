@@ -75,6 +75,14 @@ test('scripts and links are read from disk', ({ world }) => {
   world.write('tools/root', '#!/usr/bin/env bash\nsudo "$@"');
   world.write('tools/text.py', '#!/usr/bin/env python3\nsudo = "rm -rf /"');
   world.write('gradlew', '#!/bin/sh\nexec "$UNSET" "$@"');
+  world.write(
+    'tools/do',
+    `P=0; while [ $# -gt 0 ]; do case "$1" in test) true;; --push) P=1;; esac; shift; done
+    command -v sh > /dev/null || sudo apt-get install dash
+    if [ "$P" = 1 ]; then git push; fi`,
+  );
+  world.write('checks/a/one.sh', 'echo fine');
+  world.write('checks/two.sh', 'pkill node');
   symlinkSync('/etc', world.path('link'));
   const here = (text) => judge(text, {}, { folder: world.dir });
 
@@ -85,6 +93,9 @@ test('scripts and links are read from disk', ({ world }) => {
     'npm run ship -w a': 'deny git-internals',
     'npm run clean -- dist; npm run build; tools/text.py; python3 tools/text.py; ./gradlew test; rm link': 'allow',
     'touch link/x': 'deny confinement',
+    'tools/do test; for t in checks/a/*.sh; do bash "$t"; done': 'allow',
+    'tools/do -v test --push': 'deny git-internals',
+    'find checks -name "*.sh" -exec sh {} ";"': 'deny kill',
   };
   expect(Object.fromEntries(Object.keys(expected).map((text) => [text, outcome(here(text))]))).toEqual(expected);
 });

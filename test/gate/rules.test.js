@@ -37,6 +37,11 @@ const ORDINARY = commands`
   curl -s localhost:$PORT/x | python3 -m json.tool; wget -qO- http://127.0.0.1:3000; curl http://[::1]:80
   npm ci; pip install -r requirements.txt; cargo fetch; npx -y prettier .
   command -v sudo vim; which pkill; crontab -l; systemctl status x
+  cd dist && rm -rf *
+  mkdir -p out; cd out; rm -rf *
+  ls | grep tmp | xargs rm -rf
+  source ~/.nvm/nvm.sh; eval "$(pyenv init -)"; f=$(npm pack | tail -1); rm "$f"
+  echo x > examples/nightlane.yaml; chmod g+s build
   nightlane status; nightlane exec -- npm test`;
 
 describe.each([

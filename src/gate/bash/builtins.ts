@@ -35,6 +35,7 @@ const changeFolder: Builtin = ({ reader: { trace }, args, scope }) => {
     target === undefined ? variable('HOME') : target === '-' ? variable('OLDPWD') : target,
   );
   scope.variables.set('OLDPWD', [from]);
+  scope.stuckIn = undefined;
   return undefined;
 };
 

@@ -64,7 +64,8 @@ export function dispatch(
       }) ?? [scope]
     );
 
-  const { cwd, variables } = scope;
+  const { cwd, variables, stuckIn } = scope;
+  if (name === 'rm' && stuckIn) dispatch(reader, argv, { ...scope, cwd: stuckIn, stuckIn: undefined }, { output: [] });
   streams.output.push(
     invoke(argv, { trace: reader.trace, cwd, variables, input: streams.input, shell: launcherFor(reader, scope) }),
   );

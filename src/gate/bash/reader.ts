@@ -9,8 +9,10 @@ import {
 } from 'unbash';
 import { MAX_TEXT_BYTES } from '../disk.ts';
 import { TooLarge, type Trace } from '../trace.ts';
-import { ANY, SOME } from '../unknown.ts';
+import { ANY, isKnown } from '../unknown.ts';
 import { readCommand } from './command.ts';
+import { readCompound } from './compound.ts';
+import { truthOf } from './conditions.ts';
 import { redirected, type Streams } from './redirects.ts';
 import { fork, join, newScope, type Scope } from './scope.ts';
 import { Words } from './words.ts';
@@ -67,7 +69,7 @@ export class BashReader {
       case 'Command':
         return readCommand(this, node, scope, streams);
       case 'Statement':
-        if (!node.background) return this.walk(node.command, scope, streams);
+        if (!node.background) return this.#statement(node, scope, streams);
         this.#concurrently(() => this.walk(node.command, fork(scope), streams));
         return [scope];
       case 'CompoundList':
@@ -85,56 +87,7 @@ export class BashReader {
         this.uncalled.add(node);
         return [scope];
       default:
-        return this.trace.nested(() => this.#compound(node, scope, streams));
-    }
-  }
-
-  #compound(node: SyntaxNode, scope: Scope, streams: Streams): Scope[] {
-    const each = (scopes: Scope[], body: SyntaxNode) => scopes.flatMap((one) => this.walk(body, fork(one), streams));
-    switch (node.type) {
-      case 'BraceGroup':
-        return this.walk(node.body, scope, streams);
-      case 'Subshell':
-      case 'Coproc':
-        each([scope], node.body);
-        return [scope];
-      case 'If': {
-        const taken: Scope[] = [];
-        let rest = [scope];
-        for (const branch of [node, ...node.elif]) {
-          rest = each(rest, branch.clause);
-          taken.push(...each(rest, branch.then));
-        }
-        return join([...taken, ...(node.else ? each(rest, node.else) : rest)]);
-      }
-      case 'Case':
-        for (const word of [node.word, ...node.items.flatMap(({ pattern }) => pattern)]) this.words.text(word, scope);
-        return join([...node.items.flatMap(({ body }) => each([scope], body)), scope]);
-      case 'While': {
-        const entered = each([scope], node.clause);
-        return join([...each(entered, node.body), ...entered]);
-      }
-      case 'For':
-      case 'Select': {
-        const items =
-          node.wordlist?.flatMap((word) => this.words.fields(word, scope)) ?? scope.variables.get('@') ?? [];
-        return (items.length > 0 ? items : [SOME]).reduce(
-          (scopes, item) => {
-            for (const one of scopes) one.variables.set(node.name.value, [item]);
-            return join(each(scopes, node.body));
-          },
-          [scope],
-        );
-      }
-      case 'ArithmeticFor':
-        for (const part of [node.initialize, node.test, node.update]) if (part) this.words.visit(part, scope);
-        if (node.initialize?.type === 'ArithmeticBinary' && node.initialize.left.type === 'ArithmeticWord') {
-          scope.variables.set(node.initialize.left.value, [SOME]);
-        }
-        return each([scope], node.body);
-      default:
-        this.words.visit(node, scope);
-        return [scope];
+        return this.trace.nested(() => readCompound(this, node, scope, streams));
     }
   }
 
@@ -142,6 +95,14 @@ export class BashReader {
     const [error] = script.errors ?? [];
     if (error) this.trace.note({ kind: 'unparsed', what: error.message });
     return this.#sequence(script.commands, scope, streams);
+  }
+
+  /** A `cd` that stands alone and fails does not stop what follows. */
+  #statement({ command }: Statement, scope: Scope, streams: Streams): Scope[] {
+    const { cwd } = scope;
+    const scopes = this.walk(command, scope, streams);
+    if (command.type !== 'Command' || command.name?.value !== 'cd' || this.trace.isInFile) return scopes;
+    return scopes.map((one) => (isKnown(one.cwd) && !this.trace.disk.exists(one.cwd) ? { ...one, stuckIn: cwd } : one));
   }
 
   #sequence(statements: readonly Statement[], scope: Scope, streams: Streams): Scope[] {
@@ -158,8 +119,13 @@ export class BashReader {
       const isFallback = operators[index - 1] === '||';
       const entering = isFallback ? failed : passed;
       const hasFallback = operators.includes('||', index);
-      const mayFail = hasFallback || (index < operators.length && isCondition(command)) ? entering.map(fork) : [];
-      const after = entering.flatMap((one) => this.walk(command, one, streams));
+      let mayFail = hasFallback || (index < operators.length && isCondition(command)) ? entering.map(fork) : [];
+      const truths = entering.map((one) => (index < operators.length ? truthOf(this, command, one) : undefined));
+      const after = entering.flatMap((one, at) => {
+        const scopes = this.walk(command, one, streams);
+        return truths[at] === false ? [] : scopes;
+      });
+      mayFail = mayFail.filter((_, at) => truths[at] !== true);
       passed = join(isFallback ? [...passed, ...after] : after);
       failed = join(isFallback ? mayFail : [...failed, ...mayFail]);
     }

@@ -8,6 +8,8 @@ export interface Scope {
   variables: Map<string, string[]>;
   functions: Map<string, FunctionNode>;
   aliases: Map<string, string>;
+  /** Where the shell still is if its last `cd` failed, as it will unless something makes that folder first. */
+  stuckIn?: string;
   /** The folders that `pushd` has left. */
   stack: string[];
   /** What follows on this path is still read, but does not count where it meets another. */

@@ -1,5 +1,5 @@
-import { baseName } from '../paths.ts';
-import { ANY, DECODED, derivedFrom, EVERYTHING, isKnown, SOME, withWildcards } from '../unknown.ts';
+import { baseName, parentOf } from '../paths.ts';
+import { ANY, DECODED, derivedFrom, EVERYTHING, FETCHED, isKnown, SOME, withWildcards } from '../unknown.ts';
 import { parseArguments } from './options.ts';
 import { type Call, forAll, type ProgramReader, type Readers } from './types.ts';
 
@@ -38,7 +38,10 @@ export const FILE_PROGRAMS: Readers = {
     const options = parseArguments(call.args);
     for (const file of options.operands.slice(hasMode ? 0 : 1)) touch(call, 'write', file, options.has('R recursive'));
   }),
-  ...forAll('mkdir mkdirp mkfifo mknod', writesOperands('m mode')),
+  ...forAll('mkdir mkdirp mkfifo mknod', (call) => {
+    for (const folder of parseArguments(call.args, 'm mode').operands)
+      call.trace.disk.write(touch(call, 'write', folder), '');
+  }),
   ...forAll('dos2unix unix2dos', writesOperands()),
   ...forAll('gcc g++ cc c++ clang clang++ rustc pandoc', writesOption('o')),
   ...forAll('gzip gunzip bzip2 bunzip2 xz unxz zstd', (call) => {
@@ -86,7 +89,13 @@ export const FILE_PROGRAMS: Readers = {
       (template && !options.has('t tmpdir') ? '.' : (call.trace.setting.env.TMPDIR ?? '/tmp'));
     return touch(call, 'write', template?.startsWith('/') ? template + SOME : `${folder}/tmp.${SOME}`);
   },
+  split: (call) => void touch(call, 'write', parseArguments(call.args, 'b l n a C').operands[1] ?? 'x'),
   openssl: (call) => {
+    if (call.args.includes('-connect'))
+      call.trace.note({
+        kind: 'fetch',
+        host: call.args[call.args.indexOf('-connect') + 1]?.replace(/:\d+$/, '') ?? '',
+      });
     const content = call.args.includes('-d') ? DECODED : derivedFrom(call.input);
     if (call.args.includes('-out'))
       call.trace.disk.write(touch(call, 'write', call.args[call.args.indexOf('-out') + 1] ?? ''), content);
@@ -145,7 +154,15 @@ function tar(call: Call): void {
     'f file C directory T X exclude',
   );
   const [folder = '.'] = options.values('C directory');
-  if (options.has('x extract') && !options.has('O')) touch(call, 'write', `${folder}/${SOME}`);
+  if (options.has('x extract') && !options.has('O')) {
+    const { disk } = call.trace;
+    const into = parentOf(touch(call, 'write', `${folder}/${SOME}`));
+    const archives = [
+      call.input,
+      ...options.values('f file').map((file) => disk.written(disk.resolve(call.cwd, file))),
+    ];
+    if (derivedFrom(...archives) === FETCHED) disk.write(into, FETCHED);
+  }
   if (!options.has('c r u create append')) return;
   for (const archive of options.values('f file')) touch(call, 'write', archive);
   readDeep({ ...call, cwd: call.trace.disk.resolve(call.cwd, folder) }, options.operands);

@@ -1,9 +1,10 @@
+import { mayBeNamed } from '../paths.ts';
 import { derivedFrom, EVERYTHING, SOME, withWildcards } from '../unknown.ts';
 import { touch } from './files.ts';
 import { parseArguments } from './options.ts';
 import { type Call, forAll, type Readers } from './types.ts';
 
-const NARROWING = /^-(i?name|i?path|i?regex|i?wholename|[amc](time|min)|newer\w*|size|empty|x?type l)$/;
+const NARROWING = /^-(i?name|i?path|i?regex|i?wholename|size|empty|x?type l)$/;
 const MAX_ITEMS = 200;
 
 /** The programs that hand a list of files to another. */
@@ -13,7 +14,11 @@ function find(call: Call): string {
   const args = call.args.filter((arg) => !/^-[HLP]$/.test(arg));
   const firstTest = args.findIndex((arg) => /^(-|[(!]$)/.test(arg));
   const [starts, tests] = firstTest < 0 ? [args, []] : [args.slice(0, firstTest), args.slice(firstTest)];
-  const found = (starts.length > 0 ? starts : ['.']).map((start) => `${start}/${patternOf(tests)}`);
+  const { disk } = call.trace;
+  const found = (starts.length > 0 ? starts : ['.']).map((start) => {
+    const hasGit = disk.resolve(call.cwd, start) === call.trace.setting.folder;
+    return `${start}/${patternOf(tests, hasGit)}`;
+  });
 
   let printed = `${found.join('\n')}\n`;
   for (const [index, test] of tests.entries()) {
@@ -27,17 +32,22 @@ function find(call: Call): string {
   return printed;
 }
 
-/** What stands for the files that the tests let through. With no test that narrows, that is all of them. */
-function patternOf(tests: string[]): string {
-  const next = (index: number) => tests[index + 1] ?? '';
-  const narrowing = tests.flatMap((test, index) =>
-    (NARROWING.test(test) || NARROWING.test(`${test} ${next(index)}`)) && next(index) !== '*' ? index : [],
-  );
+/** What stands for the files that the tests let through. With no test that narrows before it acts, that is all of them. */
+function patternOf(all: string[], hasGit: boolean): string {
+  const action = all.findIndex((test) => /^-(delete|exec(dir)?)$/.test(test));
+  const tests = action < 0 ? all : all.slice(0, action);
+  const at = (index: number) => tests[index] ?? '';
+  const isNarrowing = (test: string, index: number) =>
+    (NARROWING.test(test) || NARROWING.test(`${test} ${at(index + 1)}`)) &&
+    at(index + 1) !== '*' &&
+    !/^(!|-not)$/.test(at(index - 1));
+  const narrowing = tests.flatMap((test, index) => (isNarrowing(test, index) ? index : []));
   const [only = 0] = narrowing;
   if (narrowing.length === 0) return EVERYTHING;
-  const isPlainName =
-    narrowing.length === 1 && tests[only] === '-name' && !tests.some((test) => /^(!|-not|-o|-prune)$/.test(test));
-  return isPlainName ? `${SOME}/${withWildcards(next(only))}` : SOME;
+  if (narrowing.length > 1 || at(only) !== '-name' || tests.some((test) => /^(!|-not|-o|-prune|-maxdepth)$/.test(test)))
+    return SOME;
+  const name = withWildcards(at(only + 1));
+  return hasGit && mayBeNamed(name, 'index.lock') ? `.git/${name}` : `${SOME}/${name}`;
 }
 
 function xargs(call: Call): string {

@@ -1,5 +1,5 @@
 import { baseName } from '../paths.ts';
-import { FETCHED, hasOpaquePart, SOME } from '../unknown.ts';
+import { FETCHED, hasOpaquePart, isKnown, SOME } from '../unknown.ts';
 import { touch } from './files.ts';
 import { fetch, isRemote } from './network.ts';
 import { names, parseArguments } from './options.ts';
@@ -50,6 +50,8 @@ export const GIT_PROGRAMS: Readers = {
     }
     if (/^(diff|log|show|archive|format-patch)$/.test(subcommand))
       for (const file of options.values('o output output-directory')) touch(call, 'write', file);
+    if (/^(rm|mv|checkout|restore)$/.test(subcommand))
+      for (const path of options.operands.filter(isKnown)) touch(call, 'write', path);
     if (subcommand === 'rebase') for (const code of options.values('x exec')) runLine(call, code);
     if (subcommand === 'bisect' && first === 'run') call.run(args.slice(1));
     if (subcommand === 'submodule' && first === 'foreach') runLine(call, options.operands.slice(1).join(' '));

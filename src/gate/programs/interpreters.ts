@@ -30,7 +30,9 @@ export const node = language(
 
 export const INTERPRETERS: Readers = {
   ...forAll([...SHELLS, 'fish', 'csh', 'tcsh'].join(' '), shell),
-  ...forAll('node nodejs tsx ts-node', node),
+  ...forAll('node nodejs tsx ts-node', (call) =>
+    call.args[0] === '--run' ? call.run(['npm', 'run', ...call.args.slice(1)]) : node(call),
+  ),
   ...forAll('python pypy', python),
   ...forAll('perl ruby', (call) =>
     language('e E', 'I M r')({ ...call, args: call.args.map((arg) => arg.replace(/^(-\w*i)\..*/, '$1')) }),
@@ -50,6 +52,8 @@ export const INTERPRETERS: Readers = {
 function python(call: Call): ReturnType<ProgramReader> {
   // All that follows the module, or the code, is its own.
   const end = call.args.findIndex((arg) => /^-[A-Za-z]*[mc]$/.test(arg));
+  if (call.args[end + 1] === 'venv')
+    for (const folder of parseArguments(call.args.slice(end + 2), 'prompt').operands) touch(call, 'write', folder);
   return language('c', 'm W X')({ ...call, args: end < 0 ? call.args : call.args.slice(0, end + 2) });
 }
 

@@ -1,4 +1,5 @@
 import { baseName } from '../paths.ts';
+import { isSystemProgram } from '../places.ts';
 import { derivedFrom, hasOpaquePart, isKnown, originOf, show } from '../unknown.ts';
 import { withoutData } from './data.ts';
 import { FILE_PROGRAMS } from './files.ts';
@@ -10,6 +11,7 @@ import { names } from './options.ts';
 import { PACKAGE_MANAGERS } from './packages.ts';
 import { PRINTERS } from './printers.ts';
 import { runFile } from './scripts.ts';
+import { noteOutputs, TOOLS } from './tools.ts';
 import type { Call, Site } from './types.ts';
 import { WRAPPERS } from './wrappers.ts';
 
@@ -22,6 +24,7 @@ const READERS = new Map(
     ...INTERPRETERS,
     ...NETWORK_PROGRAMS,
     ...PACKAGE_MANAGERS,
+    ...TOOLS,
     ...WRAPPERS,
   }),
 );
@@ -42,7 +45,7 @@ export function invoke([word, ...args]: string[], site: Site): string {
   const name = baseName(word).replace(/\.exe$/, '');
   const origin = originOf(word);
   if (origin) trace.note({ kind: 'code', origin, runner: 'the shell' });
-  if (!isKnown(name) && (hasOpaquePart(name) || !word.includes('/') || word.startsWith('/'))) {
+  if (!isKnown(name) && (hasOpaquePart(name) || !word.includes('/') || isSystemProgram(word, trace.setting))) {
     trace.note({ kind: 'unresolved', what: `the program in \`${show([word, ...args].join(' '), 80)}\`` });
     return derivedFrom(word, input);
   }
@@ -56,6 +59,7 @@ export function invoke([word, ...args]: string[], site: Site): string {
   const telling = withoutData(name, args);
   trace.note({ kind: 'line', text: [name, ...telling].join(' ') });
   const sources = BLIND.has(name) ? [] : noteReads(site, telling);
+  noteOutputs(call, telling);
   const file = word.includes('/') ? runFile(call, word) : undefined;
   trace.note({
     kind: 'run',

@@ -1,5 +1,5 @@
 import { baseName, mayBeNamed, namesOf, parentOf } from '../paths.ts';
-import { isKnown, show, withWildcards } from '../unknown.ts';
+import { isKnown, SOME, show, withWildcards } from '../unknown.ts';
 import { touch } from './files.ts';
 import { node } from './interpreters.ts';
 import { names, parseArguments } from './options.ts';
@@ -52,6 +52,11 @@ function manager(call: Call): ReturnType<typeof node> {
   if (command === 'exec' || command === 'x' || command === 'dlx') return runPackage(site, rest);
   if (command === 'workspace') return manager({ ...site, args: ['--filter', ...rest] });
 
+  if (command === 'pack') return SOME;
+  if (command === 'publish' && !options.has('dry-run')) trace.note({ kind: 'fetch', host: 'a registry, to publish' });
+  if (command === 'version' && rest.length > 0 && name === 'npm' && !/git-tag-version|--json/.test(rest.join()))
+    site.run(['git', 'tag', SOME]);
+
   const nearest = nearestManifest(call, site.cwd);
   if (INSTALLS.has(command)) {
     if (options.has('g global')) return undefined;
@@ -67,6 +72,7 @@ function manager(call: Call): ReturnType<typeof node> {
     : [name === 'npm' ? (NPM_SHORTCUTS[command] ?? '') : command, ...(name === 'npm' ? operands : rest)];
   if (typeof script !== 'string' || script === '' || (!isRun && OWN_COMMANDS.has(script))) return undefined;
 
+  touch(site, 'write', SOME);
   const filters = options.values('w workspace F filter');
   const isForMany = filters.length > 0 || options.has('r recursive workspaces');
   const found = (isForMany ? workspacesOf(call, nearest, filters) : [nearest]).map((manifest) =>

@@ -1,5 +1,6 @@
+import { type as systemName } from 'node:os';
 import { baseName, parentOf } from '../paths.ts';
-import { ANY, DECODED, derivedFrom, FOUND_PID, hasOpaquePart, isKnown, OWN_PID, SOME } from '../unknown.ts';
+import { ANY, DECODED, derivedFrom, FOUND_PID, hasOpaquePart, isKnown, OWN_PID, SOME, STAR } from '../unknown.ts';
 import { withoutData } from './data.ts';
 import { parseArguments } from './options.ts';
 import { type Call, forAll, type Readers } from './types.ts';
@@ -9,11 +10,13 @@ const ESCAPES: Record<string, string> = { n: '\n', t: '\t', '0': '\n', '\\': '\\
 /** The programs whose output can be known, in whole or in kind. That decides what a later `rm` or `sh` is given. */
 export const PRINTERS: Readers = {
   ...forAll(': true false test [ sleep wait', () => ''),
-  ...forAll('date uname whoami id hostname nproc seq wc uuidgen expr', () => SOME),
+  ...forAll('date whoami id hostname nproc seq wc uuidgen expr', () => SOME),
   ...forAll('pgrep pidof lsof fuser ps ss netstat', ({ name, args }) =>
     name === 'pgrep' && args.join(' ') === `-P ${OWN_PID}` ? OWN_PID : FOUND_PID,
   ),
-  ...forAll('head tail sort uniq', ({ input, args }) => (args.some((arg) => /^[^-\d]/.test(arg)) ? undefined : input)),
+  ...forAll('head tail sort uniq', ({ input, args }) =>
+    args.some((arg) => /^[^-\d]/.test(arg)) ? undefined : some(input),
+  ),
   ...forAll('base64 base32 basenc', ({ args }) => (parseArguments(args).has('d D decode') ? DECODED : undefined)),
   ...forAll('uudecode rev zcat', () => DECODED),
   ...forAll('which type', ({ args }) => `/usr/bin/${args.at(-1)}\n`),
@@ -29,7 +32,11 @@ export const PRINTERS: Readers = {
     const path = args.at(-1) ?? '';
     return path.includes('/') ? parentOf(path) : hasOpaquePart(path) ? ANY : '.';
   },
-  ls: ({ args }) => listing(parseArguments(args).operands.map((path) => (isKnown(path) ? SOME : path))),
+  ls: ({ args }) => {
+    const { operands } = parseArguments(args);
+    return listing(operands.length > 0 ? operands.map((path) => (isKnown(path) ? SOME : path)) : [STAR]);
+  },
+  uname: ({ args }) => (args.join() === '' || args.join() === '-s' ? systemName() : SOME),
   echo: ({ args }) => {
     const start = args.findIndex((arg) => !/^-[neE]+$/.test(arg));
     const text = args.slice(Math.max(0, start)).join(' ');
@@ -62,7 +69,12 @@ function search({ name, args, input, trace, cwd }: Call): string | undefined {
   }
   if (options.has('l L files files-with-matches'))
     return listing(paths.map((path) => (isKnown(path) ? `${path}/${SOME}` : path)));
-  return paths.length === 0 && !options.has('o') ? input : input && derivedFrom(input);
+  return paths.length === 0 && !options.has('o') ? some(input) : input && derivedFrom(input);
+}
+
+/** What is left of a listing after a filter. */
+function some(input: string | undefined): string | undefined {
+  return input === `${STAR}\n` ? `${SOME}\n` : input;
 }
 
 function listing(paths: string[]): string {

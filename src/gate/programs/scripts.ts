@@ -1,7 +1,7 @@
 import { MAX_TEXT_BYTES } from '../disk.ts';
 import { baseName, parentOf } from '../paths.ts';
 import { isSystemProgram } from '../places.ts';
-import { hasOpaquePart, isKnown, originOf, show } from '../unknown.ts';
+import { hasOpaquePart, isKnown, originOf, SOME, show } from '../unknown.ts';
 import { names } from './options.ts';
 import type { Call, Site } from './types.ts';
 
@@ -28,11 +28,21 @@ export function noteExecution({ trace, cwd, input }: Origin, file: string, runne
 export function readScript<T>(origin: Origin, file: string, args: string[], read: (code: string) => T): T | undefined {
   const { trace, input } = origin;
   const path = noteExecution(origin, file, 'the shell');
+  if (isPattern(path))
+    return trace.disk
+      .expand(path)
+      .map((each) => readScript(origin, each, args, read))
+      .at(-1);
   if (isSystemProgram(path, trace.setting) && !trace.disk.written(path)) return undefined;
   const code = STDIN.includes(path) ? input : trace.disk.read(path);
   const key = [path, origin.cwd, code, ...args].join('\0');
   if (code !== undefined && code.length <= MAX_TEXT_BYTES)
-    return trace.inScript(path.startsWith('/dev/') ? 'its input' : show(file), key, () => read(code));
+    return trace.inScript(
+      path.startsWith('/dev/') ? 'its input' : show(file),
+      key,
+      () => read(code),
+      !STDIN.includes(path) && trace.disk.written(path) === undefined,
+    );
   if (code !== undefined) trace.note({ kind: 'unresolved', what: `the script ${show(file)}, which is over 1 MiB` });
   else if (!isKnown(path)) trace.note({ kind: 'unresolved', what: `the script ${show(file)}` });
   return undefined;
@@ -48,12 +58,24 @@ export function runScript(call: Call, file: string, args: string[]): string | un
 export function runFile(call: Call, file: string): { path: string; interpreter?: string; printed?: string } {
   const { trace, cwd, args } = call;
   const path = trace.disk.resolve(cwd, file, false);
+  if (isPattern(path))
+    return (
+      trace.disk
+        .expand(path)
+        .map((each) => runFile(call, each))
+        .at(-1) ?? { path }
+    );
   const isInstalled = isSystemProgram(path, trace.setting) || path.includes('/node_modules/.bin/');
   const head = isInstalled ? undefined : trace.disk.read(trace.disk.resolve(cwd, file), HEAD_BYTES);
   const interpreter = head === undefined ? undefined : interpreterOf(head);
   if (interpreter && SHELLS.has(interpreter)) return { path, interpreter, printed: runScript(call, file, args) };
   noteExecution(call, file, 'the shell');
   return { path, interpreter };
+}
+
+/** Its last name is known but for wildcards, so the disk can say which files it means. */
+function isPattern(path: string): boolean {
+  return path.startsWith('/') && !isKnown(path) && !hasOpaquePart(path) && !baseName(path).includes(SOME);
 }
 
 /** A text file with no #! line is run by the shell. */

@@ -21,7 +21,7 @@ const runner =
   };
 
 export const WRAPPERS: Readers = {
-  ...forAll('nohup setsid unbuffer chronic busybox shx nyc c8 caffeinate', wrapper('reporter r')),
+  ...forAll('unshare entr nohup setsid unbuffer chronic busybox shx nyc c8 caffeinate', wrapper('reporter r')),
   ...forAll('sudo doas pkexec', wrapper('u g C D h p r t U user group')),
   ...forAll('nice ionice stdbuf', wrapper('n c i o e adjustment')),
   ...forAll('strace ltrace valgrind xvfb-run', wrapper('e o p s n')),
@@ -45,6 +45,18 @@ export const WRAPPERS: Readers = {
   time: wrapper('f o format output'),
   flock: wrapper('w E timeout command', 1),
   bundle: runner('exec'),
+  direnv: (call) => (call.args[0] === 'exec' ? call.run(call.args.slice(2)) : undefined),
+  mise: (call) => (call.args.includes('--') ? call.run(call.args.slice(call.args.indexOf('--') + 1)) : undefined),
+  screen: wrapper('S c'),
+  nodemon: (call) =>
+    void parseArguments(call.args, 'x exec')
+      .values('x exec')
+      .map((code) => runLine(call, code)),
+  tmux: (call) => {
+    const [action = '', ...rest] = parseArguments(call.args, 'S L f', { inOrder: true }).operands;
+    if (/^(new|split)/.test(action))
+      runLine(call, parseArguments(rest, 's n c t e x y F', { inOrder: true }).operands.join(' '));
+  },
   nightlane: runner('exec', 'deadline silence grace report'),
   watch: (call) => runLine(call, parseArguments(call.args, 'n interval', { inOrder: true }).operands.join(' ')),
   'cross-env-shell': (call) => runLine(call, call.args.join(' ')),

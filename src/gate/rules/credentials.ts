@@ -5,7 +5,7 @@ import { matches, type Rule } from './rule.ts';
 const AT_HOME =
   `.ssh .aws .azure .gnupg .kube .docker/config.json .netrc .npmrc .pypirc .pgpass .my.cnf .git-credentials .vault-token
   .password-store .config/gcloud .config/gh .config/op .config/git/credentials .cargo/credentials .cargo/credentials.toml .gem/credentials
-  .terraform.d/credentials.tfrc.json .local/share/keyrings .claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json
+  .terraform.d/credentials.tfrc.json .local/share/keyrings .claude.json .claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json
   .pi/agent/auth.json .local/share/opencode/auth.json .mozilla .config/google-chrome .config/chromium Library/Keychains`.split(
     /\s+/,
   );

@@ -24,6 +24,7 @@ const SHARED: Record<string, Test> = {
       ),
     ].map((name) => [name, always]),
   ),
+  subtree: (args, ...rest) => args.has('b branch') || onlyFor('push')(args, ...rest),
   stash: unless('list show create'),
   worktree: unless('list'),
   remote: onlyFor('add remove rm rename set-url set-head set-branches prune update'),

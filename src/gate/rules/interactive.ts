@@ -26,7 +26,7 @@ export const interactive: Rule = {
     const { name } = effect;
     if (name === 'git') return waitsInGit(effect) && 'has git wait for an editor or for answers';
     if (OPENERS.has(name) || (name === 'gio' && effect.args[0] === 'open'))
-      return `has ${name} open something on the desktop`;
+      return `runs ${name}, which opens a window on the desktop`;
     return (
       (EDITORS.has(name) || VIEWERS.has(name)) && !matches(effect, SCRIPTED) && `runs ${name}, which waits for a person`
     );

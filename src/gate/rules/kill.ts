@@ -3,8 +3,8 @@ import type { Run, Setting } from '../types.ts';
 import { FOUND_PID, isKnown, OWN_PID, show } from '../unknown.ts';
 import { asksForHelp, matches, type Objection, type Rule } from './rule.ts';
 
-const BY_NAME = names('pkill killall killall5 skill slay xkill taskkill kill-port fkill');
-const BY_USE = [/^fuser (.* )?-\w*k/, /^tmux kill-server/];
+const BY_NAME = names('pkill killall killall5 skill slay xkill taskkill kill-port fkill fkill-cli');
+const BY_USE = [/^fuser (.* )?-\w*k/, /^tmux kill-server|^pm2 (kill|(stop|delete) all)/];
 const MAX_LISTED = 10;
 
 export const kill: Rule = {

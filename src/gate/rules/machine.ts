@@ -7,7 +7,7 @@ const ESCALATORS =
   names(`sudo sudoedit su doas pkexec run0 runuser setpriv nsenter chroot setcap visudo passwd chpasswd gpasswd useradd
   usermod userdel adduser groupadd chsh insmod modprobe`);
 const ESCALATIONS = [
-  /^chmod (.* )?([ugoa]*[+=][rwxXt]*s|0?[2-7][0-7]{3}\b)/,
+  /^chmod (.* )?((?!g\+)[ugoa]*[+=][rwxXt]*s|0?[4-7][0-7]{3}\b)/,
   /^install .*-m ?[2-7][0-7]{3}\b/,
   /^(docker|podman) .*(--privileged|--pid[= ]host|(-v|--volume)[= ]\/:)/,
 ];

@@ -6,7 +6,7 @@ import { show } from '../unknown.ts';
 import { type Facts, isChange, type Rule } from './rule.ts';
 
 const READING =
-  /^(status|logs|diff|ps|approvals|doctor|exec|help|gate (check|manifest)|--help|--version|-[hV])( |$)|^$|^\w+ --help$/;
+  /^(status|logs|diff|ps|approvals|doctor|exec|help|gate (check|manifest)|--help|--version|-[hV])( |$)|^$|^\w+ --help$|^run .*--dry-run$/;
 const ENTRY_POINT = /(^|\/)nightlane(\.c?js)?$/;
 
 export const nightlane: Rule = {
@@ -35,15 +35,16 @@ function argumentsToNightlane({ name, args }: Run): string[] | undefined {
 }
 
 function isOurs(path: string, deep: boolean, { setting, disk, places }: Facts): boolean {
-  const { folder, checkout, stateHome, guarded = [], env } = setting;
+  const { folder, checkout, stateHome, env } = setting;
   const touches = (ours: string) =>
     mayBeWithin(path, ours) || (deep && mayContain(path, ours) && ours !== path && !isWithin(folder, path));
-  if (guarded.some((file) => mayBeWithin(path, file) || (deep && mayContain(path, file) && path !== folder)))
-    return true;
+
   if (checkout !== undefined && isWithin(path, folder)) return false;
   if ([stateHome, '/etc/nightlane', ...lockPaths(env)].some(touches)) return true;
 
   const name = baseName(path);
+  // One further down is an example or a fixture, unless the command is at work there.
+  if (!isWithin(setting.cwd, parentOf(path)) && parentOf(path) !== folder) return false;
   if (name === CONFIG_FILE) return places.zoneOf(path) !== 'temporary';
   return mayBeNamed(name, CONFIG_FILE) && disk.exists(`${parentOf(path)}/${CONFIG_FILE}`);
 }
