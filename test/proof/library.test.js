@@ -156,7 +156,9 @@ describe.concurrent('a library', () => {
     world.commit({ 'nightlane.yaml': { check: { confine: false, libraries: ['index.cjs'] } }, 'index.cjs': source });
     const { verdict, notChecked } = await recheck(world, 'index.cjs', source, [['null.length', '0']]);
     expect(verdict).toBe('same');
-    expect(JSON.stringify(notChecked)).toMatch(/broken: no input.*do not finish.*spins\(7\).*write files.*removes\(\)/);
+    expect(JSON.stringify(notChecked)).toMatch(
+      /no input was found for broken.*do not finish.*spins\(7\).*write files.*removes\(\)/,
+    );
     expect(world.read(kept)).toBe('kept');
   });
 });

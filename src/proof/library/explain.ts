@@ -23,7 +23,22 @@ export function explainLibrary(differences: Difference[]): Explanation[] {
     const key = `${parting.difference.before === undefined ? '+' : ' '}${subject}`;
     groups.get(key)?.push(parting) ?? groups.set(key, [parting]);
   }
-  return [...groups].map(([key, group]) => explainGroup(key.slice(1), group));
+  return [...merged(groups)].map(([key, group]) => explainGroup(key.slice(1), group));
+}
+
+/** One method is often reached through several factories. The same name with the same change is one cause. */
+function merged(groups: Map<string, Parting[]>): Map<string, Parting[]> {
+  const signature = ({ subject, before, after }: Parting) =>
+    before && after && [subject.split(/[.#]/).at(-1), before, after].join('\n').replace(/\n(is|returns) /g, '\n');
+  const owners = new Map<string, string>();
+  const causes = new Map<string, Parting[]>();
+  for (const [key, group] of groups) {
+    const signatures = group.flatMap((each) => signature(each) || []);
+    const owner = signatures.map((each) => owners.get(each)).find(Boolean) ?? key;
+    for (const each of signatures) owners.set(each, owner);
+    causes.set(owner, [...(causes.get(owner) ?? []), ...group]);
+  }
+  return causes;
 }
 
 function explainGroup(subject: string, group: Parting[]): Explanation {
@@ -44,8 +59,9 @@ function explainGroup(subject: string, group: Parting[]): Explanation {
   if (own && own.after === undefined) return { summary: `${subject} is gone`, differences: [own] };
   if (own && isAboutShape(own)) return { summary: example(partingOf(own)), differences: [own] };
   const made = ranked.filter(({ after }) => after !== FAILURES.skipped);
-  const more = made.length > EXAMPLES ? `; and ${made.length - EXAMPLES} more` : '';
-  const summary = (made.length ? made : ranked).slice(0, EXAMPLES).map(example).join('; ') + more;
+  const examples = [...new Set((made.length ? made : ranked).map(example))];
+  const more = examples.length > EXAMPLES ? `; and ${examples.length - EXAMPLES} more` : '';
+  const summary = examples.slice(0, EXAMPLES).join('; ') + more;
   return { summary, differences, ...(ranked.some(isCrash) ? { seal: 'a crash' } : {}) };
 }
 

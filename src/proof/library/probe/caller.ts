@@ -1,6 +1,6 @@
 import { readFileSync, realpathSync, writeSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
-import { FAILURES, failureOf, type Request, type Result, type Survey } from '../protocol.ts';
+import { type Call, FAILURES, failureOf, type Request, type Result, type Survey } from '../protocol.ts';
 import { markDeliberateErrors } from './errors.ts';
 import { fenceIn, leave } from './fence.ts';
 import { freeze } from './freeze.ts';
@@ -39,11 +39,18 @@ export async function makeCalls(requestFile: string, answerFile: string): Promis
     const earlier = answered[index];
     let result: Result = { outcomes: [FAILURES.skipped] };
     if (earlier) result = JSON.parse(earlier);
-    else if (struck < (isTrial ? STRIKES.trial : STRIKES.call)) result = await perform(library, call, isTrial);
+    else if (struck < (isTrial ? STRIKES.trial : STRIKES.call)) result = await performFairly(library, call, isTrial);
     if (!earlier) answer(result);
     if (failureOf(result.outcomes.at(-1)) === 'hang') strikes.set(subject, struck + 1);
   }
   leave();
+}
+
+/** On a busy machine, a trial's time can run out before the call has had the processor. */
+async function performFairly(library: object, call: Call, isTrial: boolean): Promise<Result> {
+  const result = await perform(library, call, isTrial);
+  const wasStarved = isTrial && !result.isSlow && result.outcomes.at(-1) === FAILURES.hang;
+  return wasStarved ? perform(library, call, isTrial) : result;
 }
 
 async function load(file: string): Promise<object> {

@@ -35,6 +35,7 @@ export async function perform(library: object, call: Call, isTrial: boolean): Pr
   const invoke = (args: unknown[]) => (call.isNew ? Reflect.construct(callee, args) : callee.apply(holder, args));
   const { outcome, value } = await attempt(invoke, call.args, {
     ...context,
+    receiver: holder,
     isOpaque: call.isNew || call.steps.length > 0,
   });
   const outcomes = [outcome];

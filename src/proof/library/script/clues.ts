@@ -1,6 +1,6 @@
 import type { AnyNode } from 'acorn';
 import type { Source } from './sources.ts';
-import { nameOf, nodesOf } from './syntax.ts';
+import { importedBy, nameOf, nodesOf } from './syntax.ts';
 
 const LONGEST_STRING = 60;
 const HELPER_DEPTH = 3;
@@ -61,6 +61,7 @@ export function cluesIn(nodes: AnyNode[]): Clues {
       if (subject.type === 'MemberExpression' && other?.type === 'Literal' && !called.has(subject))
         addProperty(nameOf(subject), other.value);
   }
+  for (const specifier of nodes.flatMap(importedBy)) strings.delete(specifier);
   const short = [...strings].filter((each) => each.length <= LONGEST_STRING);
   return { numbers: [...numbers], strings: short, patterns: [...patterns.values()], properties };
 }

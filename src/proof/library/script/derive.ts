@@ -2,22 +2,17 @@ import { join } from 'node:path';
 import type { Bench } from '../../types.ts';
 import { type Call, type Callable, labelOf } from '../protocol.ts';
 import { runProbe } from '../run-probe.ts';
-import { firstGuesses, type Inputs, inputsFor, loreOf, variations } from './inputs.ts';
+import { firstGuesses, hearsay, inputsFor, loreOf, variations } from './inputs.ts';
 import { sequences, singleSteps } from './sequences.ts';
-import { gapsOf, mostVaried, provesSomething, succeeded, type Trial } from './trials.ts';
+import { acceptedByChoosy, callTo, isChoosy, keep, makersOf, type Subject, working } from './subject.ts';
+import { gapsOf, mostVaried } from './trials.ts';
 
 /** The calls are shared out among the exports, within these bounds for each. */
 const CALLS = { inAll: 6000, least: 20, most: 300 };
-const MAKERS = 4;
 
 export interface LibraryScript {
   calls: Call[];
   gaps: string[];
-}
-
-interface Subject extends Callable {
-  inputs: Inputs;
-  trials: Trial[];
 }
 
 /** Tries inputs on the reference in three rounds, each built on what worked, and keeps the most telling. */
@@ -32,21 +27,26 @@ export async function deriveScript(bench: Bench, path: string): Promise<LibraryS
   );
 
   await tryOut(bench, path, subjects, (subject) => firstGuesses(subject.inputs, share).map(callTo(subject)));
+  const accepted = acceptedByChoosy(subjects);
   await tryOut(bench, path, subjects, (subject) => {
     const seeds = mostVaried(working(subject), 6).map(({ call }) => call.args);
     const members = subject.trials.find((trial) => trial.members)?.members;
     const makers = makersOf(subject);
     const steps = members && makers.length ? singleSteps(makers, members, lore, share) : [];
-    return [...variations(seeds, subject.inputs, share).map(callTo(subject)), ...steps];
+    const borrowed = isChoosy(subject) ? hearsay(accepted, subject.inputs, share) : [];
+    return [...[...variations(seeds, subject.inputs, share), ...borrowed].map(callTo(subject)), ...steps];
   });
   await tryOut(bench, path, subjects, (subject) => {
     const steps = working(subject).flatMap(({ call }) => call.steps);
     return steps.length ? sequences(makersOf(subject), steps, Math.ceil(share / 2)) : [];
   });
 
-  const kept = subjects.map((subject) => keep(subject, share));
-  const gaps = subjects.flatMap(({ path, trials }, index) => gapsOf(path.join('.'), trials, kept[index] ?? []));
-  return { calls: kept.flat().map(({ call }) => call), gaps };
+  const kept = subjects.flatMap((subject) => keep(subject, share));
+  const gaps = gapsOf(
+    subjects.flatMap(({ trials }) => trials),
+    kept,
+  );
+  return { calls: kept.map(({ call }) => call), gaps };
 }
 
 async function tryOut(bench: Bench, path: string, subjects: Subject[], propose: (subject: Subject) => Call[]) {
@@ -66,38 +66,4 @@ async function tryOut(bench: Bench, path: string, subjects: Subject[], propose: 
     const result = results[index];
     if (result) subject.trials.push({ ...result, call });
   }
-}
-
-function callTo({ path, isClass }: Subject): (args: string[]) => Call {
-  return (args) => ({ path, isNew: isClass, args, steps: [] });
-}
-
-function useful({ trials, inputs }: Subject): Trial[] {
-  return trials.filter((trial) => provesSomething(trial, inputs.meansNaN));
-}
-
-function working(subject: Subject): Trial[] {
-  return useful(subject).filter(succeeded);
-}
-
-/** Calls that give a value with methods: a constructor's, a factory's, or a function that returns another. */
-function makersOf(subject: Subject): Call[] {
-  return working(subject)
-    .filter(({ hasMembers }) => hasMembers)
-    .slice(0, MAKERS)
-    .map(({ call }) => call);
-}
-
-function keep(subject: Subject, share: number): Trial[] {
-  const examples = new Set(subject.inputs.examples.map(String));
-  const isExample = ({ call }: Trial) => !call.steps.length && examples.has(String(call.args));
-  const trials = useful(subject);
-  const ofLength = (steps: number) => trials.filter(({ call }) => Math.min(call.steps.length, 2) === steps);
-  const chosen = [
-    ...trials.filter(isExample),
-    ...mostVaried(ofLength(0), subject.isClass ? share / 4 : share),
-    ...mostVaried(ofLength(1), share),
-    ...ofLength(2),
-  ];
-  return [...new Set(chosen)];
 }

@@ -85,3 +85,12 @@ export function variations(working: string[][], { pools }: Inputs, most: number)
   );
   return interleave(lists).slice(0, most);
 }
+
+/** Arguments made of values that other exports accepted, for a function that has refused nearly everything. */
+export function hearsay(accepted: string[], { pools, required }: Inputs, most: number): string[][] {
+  const random = seeded();
+  const count = Math.min(pools.length, Math.max(required, 1));
+  return Array.from({ length: accepted.length ? most : 0 }, (_, index) =>
+    pools.slice(0, count + (index % 2)).map((pool, at) => pick(at < 2 ? accepted : pool, random)),
+  );
+}

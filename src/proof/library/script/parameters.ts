@@ -12,6 +12,13 @@ export interface Parameter {
 }
 
 const MOST = 5;
+const USUAL_NAMES: [RegExp, Kind][] = [
+  [/^(fn|func|cb|callback|handler|listener|predicate|iteratee|mapper|comparator)$/, 'function'],
+  [/^(str|string|text)$/, 'string'],
+  [/^(arr|array|list|items|collection)$/, 'array'],
+  [/^(obj|object|opts|options)$/, 'object'],
+  [/^(num|number|count|size|index|precision)$/, 'number'],
+];
 const ARITHMETIC = /^([-*/%&|^]|\*\*|<<|>>>?)=?$/;
 
 /** The parameters of the outermost function among the nodes, or of a class's constructor. */
@@ -40,8 +47,9 @@ function describe(parameter: AnyNode, body: AnyNode[]): Parameter {
   if (parameter.type === 'ObjectPattern') return { kinds: ['object'], isTested: false };
   if (parameter.type !== 'Identifier') return { kinds: ['array'], isTested: false };
   const isIt = (node: AnyNode | null) => node?.type === 'Identifier' && node.name === parameter.name;
+  const used = [...new Set(body.flatMap((node) => usesIn(node, isIt)))];
   return {
-    kinds: [...new Set(body.flatMap((node) => usesIn(node, isIt)))],
+    kinds: used.length ? used : USUAL_NAMES.flatMap(([pattern, kind]) => (pattern.test(parameter.name) ? kind : [])),
     isTested: body.some((node) => tests(node, isIt)),
   };
 }

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import type { AnyNode } from 'acorn';
-import { nameOf, nodesOf, parseText, tried } from './syntax.ts';
+import { importedBy, nodesOf, parseText, tried } from './syntax.ts';
 
 const MOST_FILES = 400;
 const LARGEST_FILE = 1_000_000;
@@ -21,7 +21,7 @@ export function libraryFiles(entry: string): Source[] {
   for (const file of files) {
     const source = sourceOf(textOf(file));
     if (sources.push(source) === MOST_FILES) break;
-    for (const specifier of source.nodes.flatMap(importedBy)) {
+    for (const specifier of source.nodes.flatMap(importedBy).filter((each) => each.startsWith('.'))) {
       const found = ENDINGS.map((ending) => join(dirname(file), specifier + ending)).find(isReadable);
       if (found) files.add(found);
     }
@@ -43,12 +43,6 @@ export function usage(project: string): { sources: Source[]; text: string } {
     /^([cm]?[jt]s|\w+script|$)/.test(language) ? code : [],
   );
   return { sources: [...tests, ...examples].map(sourceOf), text: [...tests, ...documents].join('\n') };
-}
-
-function importedBy(node: AnyNode): string[] {
-  const isRequire = node.type === 'CallExpression' && nameOf(node.callee) === 'require';
-  const specifier = isRequire ? node.arguments[0] : 'source' in node ? node.source : undefined;
-  return specifier?.type === 'Literal' && /^\.\.?\//.test(String(specifier.value)) ? [String(specifier.value)] : [];
 }
 
 function filesUnder(folder: string): string[] {

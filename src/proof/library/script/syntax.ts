@@ -34,6 +34,12 @@ export function nameOf(node: AnyNode | null | undefined): string | undefined {
   return node?.type === 'MemberExpression' && !node.computed ? nameOf(node.property) : undefined;
 }
 
+export function importedBy(node: AnyNode): string[] {
+  const isRequire = node.type === 'CallExpression' && nameOf(node.callee) === 'require';
+  const specifier = isRequire ? node.arguments[0] : 'source' in node ? node.source : undefined;
+  return specifier?.type === 'Literal' ? [String(specifier.value)] : [];
+}
+
 export function isFunction(node: AnyNode): node is Extract<AnyNode, { params: unknown }> {
   return 'params' in node;
 }

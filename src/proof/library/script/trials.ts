@@ -1,3 +1,4 @@
+import { listed } from '../../compare.ts';
 import { type Call, failureOf, labelOf, type Result } from '../protocol.ts';
 import { interleave } from './values.ts';
 
@@ -5,9 +6,9 @@ export interface Trial extends Result {
   call: Call;
 }
 
+const MOST_NAMED = 20;
 const REASONS = {
   hang: 'do not finish',
-  skipped: 'do not finish',
   fenced: 'write files, start processes or use the network',
 };
 
@@ -35,19 +36,17 @@ export function mostVaried(trials: Trial[], most: number): Trial[] {
   return trials.filter((trial) => chosen.has(trial));
 }
 
-/** What could not be compared of one export. */
-export function gapsOf(name: string, trials: Trial[], kept: Trial[]): string[] {
-  const examples = new Map<string, string>();
-  for (const { call, outcomes } of trials) {
-    const failure = failureOf(outcomes.at(-1));
-    if (failure && failure !== 'crash' && !examples.has(REASONS[failure]))
-      examples.set(REASONS[failure], labelOf(call));
+/** What could not be compared. */
+export function gapsOf(trials: Trial[], kept: Trial[]): string[] {
+  const nameOf = ({ path }: Call, member?: string) => path.join('.') + (member ? `#${member}` : '');
+  const untried = new Set(trials.map(({ call }) => nameOf(call, call.steps[0]?.member)));
+  for (const { call } of kept.filter(succeeded)) untried.delete(nameOf(call));
+  for (const { call } of kept) for (const { member } of call.steps) untried.delete(nameOf(call, member));
+  const gaps = untried.size ? [`no input was found for ${listed([...untried], MOST_NAMED)}`] : [];
+  for (const [failure, reason] of Object.entries(REASONS)) {
+    const failed = trials.filter(({ outcomes }) => failureOf(outcomes.at(-1)) === failure);
+    const firsts = new Map(failed.toReversed().map(({ call }) => [nameOf(call), labelOf(call).slice(0, 80)]));
+    if (firsts.size) gaps.push(`calls that ${reason} on the reference, such as ${listed([...firsts.values()])}`);
   }
-  const gaps = [...examples].map(
-    ([reason, label]) => `calls that ${reason} on the reference, such as ${label.slice(0, 80)}`,
-  );
-  if (!kept.some(succeeded)) return [`${name}: no input was found that it accepts`, ...gaps];
-  const members = new Set(trials.flatMap(({ call }) => call.steps[0]?.member ?? []));
-  for (const { call } of kept) for (const { member = '' } of call.steps) members.delete(member);
-  return members.size ? [`${name}: no input was found for ${[...members].join(', ')}`, ...gaps] : gaps;
+  return gaps;
 }
