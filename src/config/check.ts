@@ -22,7 +22,19 @@ const request = z.preprocess(
   }),
 );
 
-const step = mapping({ click: text.optional(), fill: mapping({ label: text, value: anyText }).optional() });
+const entry = mapping({ label: text, value: anyText });
+
+const step = mapping({
+  click: text.optional(),
+  fill: entry.optional(),
+  select: entry.optional(),
+  check: text.optional(),
+  uncheck: text.optional(),
+  hover: text.optional(),
+  press: text.optional(),
+  goto: path.optional(),
+  waitFor: text.optional(),
+}).refine((each) => Object.keys(each).length === 1, 'must be exactly one action, such as click or fill');
 
 const page = z.preprocess(
   (value) => (typeof value === 'string' ? { path: value } : value),

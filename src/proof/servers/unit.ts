@@ -3,6 +3,7 @@ import type { ServerJourneys } from '../../config/check.ts';
 import { describeEnding } from '../../job/describe.ts';
 import { programPath } from '../../os/own-process.ts';
 import { readIfThere } from '../../store/files.ts';
+import { findChromium } from '../pages/browser.ts';
 import { explainPage, learnPicture } from '../pages/explain.ts';
 import type { Bench, Observation, Unit } from '../types.ts';
 import { explainAnswer } from './explain.ts';
@@ -36,7 +37,8 @@ export function serverUnit(server: ServerJourneys): Unit {
 
 export async function visitServer(bench: Bench, server: ServerJourneys): Promise<Visited> {
   const { scratch } = bench;
-  const order: Visit = { server, scratch, bootMs: BOOT_MS };
+  const chromium = server.pages.length > 0 ? findChromium(process.env) : undefined;
+  const order: Visit = { server, scratch, bootMs: BOOT_MS, chromium };
   const deadline = 2 * BOOT_MS + server.requests.length * PER_REQUEST_MS + server.pages.length * PER_PAGE_MS;
   const { job, stderr } = await bench.run([process.execPath, programPath('visitor')], {
     input: JSON.stringify(order),

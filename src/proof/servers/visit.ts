@@ -1,6 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { ServerJourneys } from '../../config/check.ts';
 import { messageOf } from '../../store/errors.ts';
+import type { Chromium } from '../pages/browser.ts';
 import type { Observation } from '../types.ts';
 import { boot } from './boot.ts';
 import { type Answer, Client } from './request.ts';
@@ -9,6 +10,7 @@ export interface Visit {
   server: ServerJourneys;
   scratch: string;
   bootMs: number;
+  chromium?: Chromium;
 }
 
 export interface Visited {
@@ -21,7 +23,7 @@ export interface Visited {
 const DYING_MS = 1000;
 
 /** Runs inside the journey's sandbox, since only there can its server be reached. */
-export async function visit({ server, scratch, bootMs }: Visit): Promise<Visited> {
+export async function visit({ server, scratch, bootMs, chromium }: Visit): Promise<Visited> {
   const { port, host, whyDown } = await boot(server, scratch, bootMs);
   const origin = `http://${host === '::1' ? '[::1]' : host}:${port}`;
   const client = new Client(origin);
@@ -36,7 +38,10 @@ export async function visit({ server, scratch, bootMs }: Visit): Promise<Visited
     answers.push(down ? { couldNotRun: down } : await client.send(request).catch(failure));
   }
   const down = whyDown();
-  if (down || server.pages.length === 0)
-    return { port, answers, pages: server.pages.map(() => ({ couldNotRun: down ?? '' })) };
-  return { port, answers, pages: await (await import('../pages/visit.ts')).visitPages(origin, server.pages, scratch) };
+  if (down || !chromium) return { port, answers, pages: server.pages.map(() => ({ couldNotRun: down ?? '' })) };
+  return {
+    port,
+    answers,
+    pages: await (await import('../pages/visit.ts')).visitPages(origin, server.pages, scratch, chromium),
+  };
 }
