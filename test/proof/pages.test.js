@@ -82,6 +82,7 @@ describe('a page', { timeout: 180_000 }, () => {
   test('is the same through noise, unconfined too, and leaves no profile', async ({ world, skip }) => {
     needBrowser({ skip }, world);
     const guards = [{ name: 'orders', server: 'web', page: ORDER, expect: { text: 'a@example.com,Large,true' } }];
+    world.env.NIGHTLANE_HOME = join(world.state, 'too-long-for-a-socket-'.repeat(4));
     commitSite(world, ['/busy'], { confine: false, guards });
     edit(world, 'busy.html', '<h2>', '<!-- no visitor sees this --><h2 class="offers">');
     expect(await world.json('check')).toMatchObject({ verdict: 'same', findings: [] });

@@ -1,4 +1,6 @@
+import { openSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type * as Playwright from 'playwright-core';
 import type { PageJourney } from '../../config/check.ts';
@@ -45,7 +47,11 @@ export async function visitPages(
     // It reads files of its own at run time, and so cannot be bundled.
     const playwright: typeof Playwright = createRequire(import.meta.url)('playwright-core');
     // Its profile goes into the run's own temporary folder, which is removed however the run ends.
-    browser = await playwright.chromium.launch({ executablePath: chromium.path, args: FLAGS });
+    browser = await playwright.chromium.launch({
+      executablePath: chromium.path,
+      args: FLAGS,
+      env: browserEnvironment(),
+    });
     const context = await browser.newContext({ ...SETTINGS, baseURL: baseUrl });
     await context.addInitScript(FREEZE);
     const observations: Observation[] = [];
@@ -56,8 +62,14 @@ export async function visitPages(
     return observations;
   } catch (error) {
     const reason = `Chromium (${chromium.path}) failed; NIGHTLANE_CHROMIUM can name another: ${messageOf(error)}`;
-    return pages.map(() => ({ couldNotRun: reason.slice(0, 3000) }));
+    return pages.map(() => ({ couldNotRun: reason.replace(/^<launch.*\n/gm, '').slice(0, 1000) }));
   } finally {
     await browser?.close();
   }
+}
+
+/** Chromium puts a socket in the temporary folder, and dies if that path is over 107 bytes. This is a short way to it. */
+function browserEnvironment(): NodeJS.ProcessEnv {
+  if (process.platform !== 'linux') return process.env;
+  return { ...process.env, TMPDIR: `/proc/${process.pid}/fd/${openSync(tmpdir(), 'r')}` };
 }
