@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
 import { attempt } from '../os/errno.ts';
 import { programPath } from '../os/own-process.ts';
 import { findProgram } from '../os/programs.ts';
@@ -77,7 +78,12 @@ export function shownThroughTmp(
   folders: (string | undefined)[],
   { command, cwd, env }: { command: string[]; cwd: string; env: Environment },
 ): Mount[] {
-  const programs = [process.execPath, programPath('keeper'), findProgram(command[0] ?? '', env, cwd)];
+  const programs = [
+    process.execPath,
+    programPath('keeper'),
+    join(programPath('keeper'), '../../node_modules'),
+    findProgram(command[0] ?? '', env, cwd),
+  ];
   const real = programs.map((path) => path && attempt(() => realpathSync.native(path)));
   const places = [...folders, env.HOME, env.PATH, ...command.slice(0, 2), ...programs, ...real];
   const entries = new Set(places.join(':').match(/(?<=^|:)\/tmp\/[^/:]+/g));

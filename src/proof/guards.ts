@@ -3,7 +3,7 @@ import { type Build, BuildFailure } from './builds/build.ts';
 import { observeCommand } from './commands.ts';
 import type { Judgement } from './compare.ts';
 import { visitServer } from './servers/unit.ts';
-import type { Bench, Difference, Facts, Observation } from './types.ts';
+import type { Bench, Difference, Observation } from './types.ts';
 
 export interface GuardCase {
   guard: Guard;
@@ -107,8 +107,7 @@ async function observe(
   const [seen = { couldNotRun: 'it was not reached' }] = [...answers, ...pages];
   if ('status' in seen)
     return { facts: { status: String(seen.status), body: Buffer.from(seen.body, 'base64').toString() } };
-  const textOf = ({ screenshot: _, ...rest }: Facts) => Object.values(rest).join('\n');
-  return 'facts' in seen ? { facts: { ...seen.facts, text: textOf(seen.facts) } } : seen;
+  return 'facts' in seen ? { facts: { text: seen.facts['accessibility tree'] ?? '' } } : seen;
 }
 
 /** The text must stand whole: "0" is not in "10" or "0.5". An empty one expects no output. */

@@ -13,7 +13,10 @@ export interface Bench {
   /** Empty, and writable for the run's commands. Changes here are not observed. */
   scratch: string;
   /** Runs a command under a keeper, confined where that can be had. */
-  run(command: string[], options?: { input?: string; deadline?: number; alsoWritable?: string[] }): Promise<Ran>;
+  run(
+    command: string[],
+    options?: { input?: string; deadline?: number; alsoReadable?: (string | undefined)[] },
+  ): Promise<Ran>;
   /** Replaces what differs from one run to the next by our own doing: paths, and the time of day. */
   normalise(text: string): string;
   /** The files that have been written or removed since the run began, as facts. */

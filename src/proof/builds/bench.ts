@@ -51,13 +51,13 @@ export class CopyBench implements Bench {
     this.#tmp = makeFolder(join(layout.root, 'tmp'));
   }
 
-  async run(command: string[], { input, deadline, alsoWritable = [] }: Parameters<Bench['run']>[1] = {}): Promise<Ran> {
+  async run(command: string[], { input, deadline, alsoReadable = [] }: Parameters<Bench['run']>[1] = {}): Promise<Ran> {
     const { settings } = this.#workshop;
     const env = this.#environment();
-    const writable = [this.#layout.root, ...this.#watched.map(({ path }) => path), ...alsoWritable];
+    const writable = [this.#layout.root, ...this.#watched.map(({ path }) => path)];
     const mounts: Mount[] = [
       { kind: 'writable', path: '/tmp', from: this.#tmp },
-      ...shownThroughTmp([settings.home, settings.env.HOME], { command, cwd: this.cwd, env }),
+      ...shownThroughTmp([settings.home, settings.env.HOME, ...alsoReadable], { command, cwd: this.cwd, env }),
       ...writable.map((path): Mount => ({ kind: 'writable', path })),
     ];
     const line = settings.isConfined ? sandboxed(command, this.cwd, mounts, settings.env, { network: false }) : command;
