@@ -43,7 +43,7 @@ export async function visitServer(bench: Bench, server: ServerJourneys): Promise
   const { job, stderr } = await bench.run([process.execPath, programPath('visitor')], {
     input: JSON.stringify(order),
     deadline,
-    alsoReadable: [chromium],
+    alsoReadable: chromium && 'path' in chromium ? [chromium.path] : [],
   });
   const result = readIfThere(join(scratch, 'visited.json'));
   if (result) return JSON.parse(result);
