@@ -7,7 +7,9 @@ import { summarise } from './wording.ts';
 
 /** The program never began: it, or something that it loads, is not there. */
 const NEVER_BEGAN =
-  /^(Error( \[ERR_MODULE_NOT_FOUND\])?: Cannot find (module|package)|ModuleNotFoundError|\S+: can't open file|bwrap: ).*/m;
+  /^(Error( \[ERR_MODULE_NOT_FOUND\])?: Cannot find (module|package)|ModuleNotFoundError|\S+: can't open file|\S*sh: \d+: cannot open|npm (error|ERR!) Missing script|bwrap: ).*/m;
+const NEVER_COMPILED = /^SyntaxError: .*(?=\n +at (wrapSafe|internalCompileFunction|compileSourceTextModule))/m;
+const SHELL_LACKS = /^\S*sh: (line )?\d+: .*not found$/m;
 const ASKS_FOR_HELP = /\s(--help|-h|help)\s*$/;
 
 export function commandUnit(command: CommandJourney): Unit {
@@ -29,24 +31,31 @@ export async function observeCommand(
   const { job, stdout, stderr, isCut } = ran;
   const obstacle = whyNotRun(ran);
   if (obstacle) return { couldNotRun: bench.normalise(obstacle) };
+  const said = bench.normalise(stderr);
+  const showsLittle = job.exitCode !== 0 && stdout === '' && (said === '' || said.includes('<stack>'));
   return {
     facts: {
       'exit code': String(job.exitCode ?? 128 + (job.signal ?? 0)),
       stdout: bench.normalise(stdout),
-      stderr: bench.normalise(stderr),
+      stderr: said,
       // By their number alone: a process that was caught as it started has no steady command line.
       'processes left behind': job.leftovers.length > 0 ? String(job.leftovers.length) : '',
       ...bench.changedFiles(),
     },
-    gaps: isCut ? ['it printed more than is kept, so the middle of its output was not compared'] : [],
+    gaps: [
+      ...(isCut ? ['it printed more than is kept, so the middle of its output was not compared'] : []),
+      ...(showsLittle ? ['it failed in silence or with an uncaught error, so it may not have reached its work'] : []),
+    ],
   };
 }
 
-function whyNotRun({ job, stderr }: Ran): string | undefined {
+function whyNotRun({ job, stdout, stderr }: Ran): string | undefined {
   if (job.outcome !== 'exit' && job.outcome !== 'crashed') return `the command ${describeEnding(job)}`;
   if (job.exitCode === 126 || job.exitCode === 127)
     return /.*(not found|No such file or directory|Permission denied)$/m.exec(stderr)?.[0];
-  return job.exitCode === 0 ? undefined : NEVER_BEGAN.exec(stderr)?.[0];
+  // A pipeline has the exit code of its last command, whatever became of the first.
+  if (job.exitCode === 0) return stdout === '' ? SHELL_LACKS.exec(stderr)?.[0] : undefined;
+  return (NEVER_BEGAN.exec(stderr) ?? NEVER_COMPILED.exec(stderr))?.[0];
 }
 
 function explain({ run }: CommandJourney, differences: Difference[]): Explanation {

@@ -21,6 +21,7 @@ const ASPECTS = {
   body: 'body',
   text: 'text',
 };
+const CANNOT_RUN = 'why it cannot run';
 const IS_EXACT = ['exit code', 'status'];
 
 export const guardJourney = ({ name }: Guard) => `guard: ${name}`;
@@ -49,7 +50,7 @@ export async function tryGuard(each: GuardCase, change: Build): Promise<Judgemen
       flake: 'it passed only on a retry',
       doubt: 'it is flaky, not held: it passed only on a retry',
     };
-  const [obstacle] = first.filter(({ aspect }) => aspect === 'why it cannot run');
+  const [obstacle] = first.filter(({ aspect }) => aspect === CANNOT_RUN);
   if (first.length > 0)
     return finding(
       obstacle ? `this guard cannot run: ${obstacle.after?.split('\n')[0]}` : `a bug is back: ${guard.name}`,
@@ -61,16 +62,19 @@ export async function tryGuard(each: GuardCase, change: Build): Promise<Judgemen
       ...judgement,
       doubt: `its fixedIn, ${guard.fixedIn}, is no commit here with a parent, so it could not be verified`,
     };
+  const unverified = (why: string) => ({
+    ...judgement,
+    gaps: [`it was not verified against the commit before ${guard.fixedIn}, where ${why.split('\n')[0]}`],
+  });
   try {
-    return (await unmet(each, beforeFix)).length > 0
+    const [missed] = await unmet(each, beforeFix);
+    if (missed?.aspect === CANNOT_RUN) return unverified(`it cannot run: ${missed.after}`);
+    return missed
       ? judgement
       : finding(`this guard also passes before ${guard.fixedIn}, so it does not catch the bug that was fixed there`);
   } catch (error) {
     if (!(error instanceof BuildFailure)) throw error;
-    return {
-      ...judgement,
-      gaps: [`it was not verified against the commit before ${guard.fixedIn}, where ${error.message.split('\n')[0]}`],
-    };
+    return unverified(error.message);
   }
 }
 
@@ -82,8 +86,7 @@ async function untilHeld(run: () => Promise<Difference[]>): Promise<Difference[]
 
 async function unmet(each: GuardCase, build: Build): Promise<Difference[]> {
   const observation = await build.use((bench) => observe(each, bench));
-  if (!('facts' in observation))
-    return [{ aspect: 'why it cannot run', before: undefined, after: observation.couldNotRun }];
+  if (!('facts' in observation)) return [{ aspect: CANNOT_RUN, before: undefined, after: observation.couldNotRun }];
   return Object.entries(each.guard.expect).flatMap(([key, value]) => {
     const [aspect, expected] = [ASPECTS[key as keyof typeof ASPECTS], String(value)];
     const seen = observation.facts[aspect];

@@ -1,6 +1,6 @@
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { readUserText } from '../config/text.ts';
-import { tryGit } from '../git/command.ts';
+import { type GitPlace, tryGit } from '../git/command.ts';
 import type { Project, Repository } from '../git/project.ts';
 import { mergeBase, resolveCommit } from '../git/refs.ts';
 import { NightlaneError } from '../store/errors.ts';
@@ -26,25 +26,39 @@ export function requireRepository(project: Project): GitProject {
 }
 
 export async function chooseReference(project: GitProject, against?: string): Promise<Reference> {
-  const place = { gitDir: project.repository.gitDir };
-  const named = against ?? shippedCommit(project.dir);
-  const commit = await resolveCommit(place, named ?? 'HEAD');
-  if (commit && named) return { commit, chosenBy: against ? 'against' : 'ship' };
-  if (!commit) {
-    const source = against ? '--against' : SHIP_FILE;
-    const hint = against
-      ? 'Give a branch, a tag or a commit.'
-      : 'Fetch it (git fetch --unshallow), or use --against REF.';
-    throw named
-      ? new NightlaneError('usage', `${source} names ${named}, which is no commit here.`, hint)
-      : new NightlaneError('usage', 'This repository has no commit to compare with.', 'Commit what works first.');
-  }
+  const { gitDir, subfolder } = project.repository;
+  const place = { gitDir };
+  if (against !== undefined) return named(place, against, 'against');
+  const shipped = shippedCommit(project.dir);
+  if (shipped) return named(place, shipped, 'ship');
+
+  const base = await whereWorkBegan(place);
+  // A change cannot shake off the shipped reference by deleting its record.
+  const record = await tryGit(place, ['cat-file', 'blob', `${base.commit}:${posix.join(subfolder, SHIP_FILE)}`]);
+  const [recorded] = commitsIn(record.stdout.toString());
+  return recorded ? named(place, recorded, 'ship') : base;
+}
+
+async function named(place: GitPlace, name: string, chosenBy: 'against' | 'ship'): Promise<Reference> {
+  const commit = await resolveCommit(place, name);
+  if (commit) return { commit, chosenBy };
+  const [source, hint] =
+    chosenBy === 'against'
+      ? ['--against', 'Give a branch, a tag or a commit.']
+      : [SHIP_FILE, 'Fetch it (git fetch --unshallow), or use --against REF.'];
+  throw new NightlaneError('usage', `${source} names ${name}, which is no commit here.`, hint);
+}
+
+async function whereWorkBegan(place: GitPlace): Promise<Reference> {
+  const commit = await resolveCommit(place, 'HEAD');
+  if (!commit)
+    throw new NightlaneError('usage', 'This repository has no commit to compare with.', 'Commit what works first.');
 
   // The local default branch first: work that is on it is taken to work, pushed or not.
   const remote = (await tryGit(place, ['symbolic-ref', '--quiet', '--short', 'refs/remotes/origin/HEAD'])).stdout
     .toString()
     .trim();
-  const names = [remote.replace(/^origin\//, ''), 'main', 'master', 'trunk'].filter(Boolean);
+  const names = [remote.replace(/^origin\//, ''), 'main', 'master', 'trunk', 'develop'].filter(Boolean);
   for (const ref of names.flatMap((name) => [`refs/heads/${name}`, `refs/remotes/origin/${name}`])) {
     const base = await mergeBase(place, commit, ref);
     if (base) return { commit: base, chosenBy: base === commit ? 'HEAD' : 'merge-base' };
@@ -56,13 +70,17 @@ export function shippedCommit(dir: string): string | undefined {
   const path = join(dir, SHIP_FILE);
   const read = readUserText(path);
   if ('problem' in read && read.problem === 'does not exist') return undefined;
-  const commits = 'text' in read ? [...read.text.matchAll(/"commit"\s*:\s*"([\da-f]{40,64})"/g)] : [];
-  if (commits.length === 1) return commits[0]?.[1];
+  const commits = 'text' in read ? commitsIn(read.text) : [];
+  if (commits.length === 1) return commits[0];
   throw new NightlaneError(
     'invalid-config',
     `${path} does not name exactly one commit.`,
     'Resolve its conflict, restore it from git, or delete it.',
   );
+}
+
+function commitsIn(record: string): string[] {
+  return record.match(/(?<="commit"\s*:\s*")[\da-f]{40,64}(?=")/g) ?? [];
 }
 
 export function recordShip(dir: string, commit: string): void {

@@ -59,7 +59,7 @@ export async function tryUnit(
       return compare(unit, journey, { before: of(before), earlier: of(earlier), after: of(after) });
     });
 
-  const first = await both(cached ? 0 : FIRST_RUNS, 1);
+  const first = await (cached ? both(0, 1) : both(FIRST_RUNS, FIRST_RUNS));
   const earlier = cached?.runs ?? first.before;
   let kept = earlier;
   let judgements = judge(earlier, [], first.after);
@@ -69,7 +69,7 @@ export async function tryUnit(
   if (judgements.some(isOpen)) {
     // Otherwise the change's runs would all be over while the reference was still being built.
     await reference.ready();
-    const { before, after } = await both(FIRST_RUNS, FIRST_RUNS - 1);
+    const { before, after } = await both(FIRST_RUNS, cached ? FIRST_RUNS - 1 : 1);
     after.push(...first.after);
     judgements = judge(before, earlier, after);
     if (judgements.some(({ isUnsettled }) => isUnsettled)) {

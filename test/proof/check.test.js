@@ -83,6 +83,24 @@ describe.concurrent('check', () => {
     });
   });
 
+  test('sees a file that git is told to overlook, and keeps a reference whose record is deleted', async ({ world }) => {
+    withCommands(world, { price: 'echo 10', dated: 'date -r dated.sh +%s%N' });
+    const commit = world.git('rev-parse', 'HEAD');
+    world.commit({ 'nightlane.reference.json': JSON.stringify({ commit }) });
+    world.git('rm', '-q', 'nightlane.reference.json');
+    world.git('update-index', '--assume-unchanged', 'price.sh');
+    world.write('price.sh', 'echo 12');
+    const result = await world.json('check');
+    expect([result.reference, summaries(result)]).toEqual([commit, { price: 'stdout changed from 10 to 12' }]);
+    expect(result.notChecked.join()).not.toContain('dated');
+  });
+
+  test('does not call a command the same that never began on either build', async ({ world }) => {
+    world.write('typo.js', 'let = = 1');
+    withCommands(world, { typo: 'node typo.js', piped: 'no-such-program | cat' });
+    expect(await world.json('check')).toMatchObject({ code: 3, compared: 0 });
+  });
+
   test('finds a change that no longer builds', async ({ world }) => {
     world.write('build.sh', 'echo "echo built" > made.sh');
     withCommands(world, { use: 'sh made.sh' }, { build: 'sh build.sh' });

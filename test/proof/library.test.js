@@ -59,7 +59,7 @@ describe.concurrent('a library', () => {
       ['shift()', 'pop()'],
     ]);
     expect(code).toBe(1);
-    expect(sealed).toEqual([]);
+    expect(sealed).toEqual(matching(/^root\(-.*before: throws RangeError\("negative"\)/));
     expect(open.sort()).toEqual(
       matching(
         /^LIMITS\.name is 41 \(before: is 40\); LIMITS\.tags/,
@@ -69,7 +69,6 @@ describe.concurrent('a library', () => {
         /^later\(.+\) resolves to/,
         /^new default\(\) → .*\.take\(\) returns/,
         /^postage\(750\) returns 9 \(before: returns 4\)$/,
-        /^root\(-.*before: throws RangeError\("negative"\)/,
         /^sorted\(.*changes argument 1/,
         /^text\.shout\(/,
         /^total\(\[\{ price/,

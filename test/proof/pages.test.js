@@ -90,6 +90,16 @@ describe('a page', { timeout: 180_000 }, () => {
     expect(left.filter((path) => /playwright|chromium/i.test(path))).toEqual([]);
   });
 
+  test('is seen to send something else', async ({ world, skip }) => {
+    needBrowser({ skip }, world);
+    world.write('pay.html', `<button onclick="fetch('/plain', { method: 'POST', body: 'amount=1' })">Pay</button>`);
+    commitSite(world, [{ path: '/pay', steps: [{ click: 'Pay' }] }]);
+    edit(world, 'pay.html', 'amount=1', 'amount=100');
+    expect((await world.json('check')).findings).toMatchObject([
+      { summary: 'what it sends changed from POST /plain amount=1 to POST /plain amount=100' },
+    ]);
+  });
+
   test('is never the same without a browser, and the report has the remedy', async ({ world }) => {
     world.env.NIGHTLANE_CHROMIUM = join(world.root, 'no-browser');
     commitSite(world, ['/']);

@@ -48,6 +48,14 @@ describe.concurrent('a server', () => {
     });
   });
 
+  test('that falls over after its last answer has crashed', async ({ world }) => {
+    const fall = "if (route === 'GET /notes') setTimeout(() => { throw Error('boom'); }); if (route === 'GET /admin')";
+    const { findings } = await withServer(world)(["if (route === 'GET /admin')", fall]);
+    expect(findings).toMatchObject([
+      { journey: 'api GET /notes', seal: 'a crash', diff: expect.stringContaining('boom') },
+    ]);
+  });
+
   test('gets one finding for each cause, and the grave ones are sealed', async ({ world }) => {
     const edits = [
       ['401', '200'],

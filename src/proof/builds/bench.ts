@@ -6,7 +6,8 @@ import { isSandboxItself, type Mount, sandboxed, shownThroughTmp } from '../../g
 import type { Environment } from '../../os/types.ts';
 import { makeFolder } from '../../store/home.ts';
 import { digestOf } from '../digest.ts';
-import { maskClock, maskIds, maskStacks } from '../noise/normalise.ts';
+import { maskClock } from '../noise/clock.ts';
+import { maskIds, maskStacks } from '../noise/normalise.ts';
 import type { Bench, Facts, Ran } from '../types.ts';
 import { changedPaths, describeFile, stampTree } from './files.ts';
 import type { Workshop } from './workshop.ts';

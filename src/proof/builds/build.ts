@@ -7,6 +7,7 @@ import { shellCommand } from '../../os/programs.ts';
 import { listFolder } from '../../store/files.ts';
 import type { Bench } from '../types.ts';
 import { Copy } from './copy.ts';
+import { backdate } from './files.ts';
 import { withSharedPackages } from './packages.ts';
 import type { Workshop } from './workshop.ts';
 
@@ -63,6 +64,7 @@ export class Build {
         });
       this.#workshop.gaps.add(`The submodule ${submodule}: both builds had it as it is in your checkout.`);
     }
+    backdate(folder);
     const cwd = join(folder, repository.subfolder);
     if (!existsSync(cwd)) throw new BuildFailure(`it has no folder ${repository.subfolder}`);
     const { setup = [inferSetup(listFolder(cwd))?.command ?? []].flat(), build } = this.recipe;

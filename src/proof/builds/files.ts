@@ -4,6 +4,7 @@ import {
   constants,
   copyFileSync,
   lstatSync,
+  lutimesSync,
   mkdirSync,
   readFileSync,
   readlinkSync,
@@ -19,6 +20,7 @@ import { digestOf } from '../digest.ts';
 /** Installed packages are too many to copy for each run, so their entries are linked. */
 const INSTALLED = ['node_modules', '.venv'];
 const UNWATCHED = [...INSTALLED, '__pycache__', '.pytest_cache'];
+const CHECKED_OUT = new Date('2020-01-01T00:00:00Z');
 const MAX_TEXT_BYTES = 4 * 1024 * 1024;
 
 /** For each path below a folder, a stamp that changes whenever it does. A folder's stamp is only its mode. */
@@ -51,6 +53,11 @@ export function describeFile(path: string): { content: string; mode: string } | 
   return { mode, content: isText ? bytes.toString() : `(${bytes.length} bytes, digest ${digestOf(bytes)})` };
 }
 
+/** When a build was checked out is not behaviour, but it would show in an archive. */
+export function backdate(folder: string): void {
+  for (const path of ['', ...stampTree(folder).keys()]) lutimesSync(join(folder, path), CHECKED_OUT, CHECKED_OUT);
+}
+
 /** Times are kept, so that `make` and its kin find nothing out of date. */
 export function copyTree(from: string, to: string, name = ''): void {
   const file = lstatSync(from, { throwIfNoEntry: false });
@@ -64,6 +71,7 @@ export function copyTree(from: string, to: string, name = ''): void {
     mkdirSync(to, { recursive: true });
     for (const entry of listFolder(from)) copyTree(join(from, entry), join(to, entry), entry);
     chmodSync(to, file.mode);
+    utimesSync(to, file.atime, file.mtime);
   } else if (file?.isFile()) {
     copyFileSync(from, to, constants.COPYFILE_FICLONE);
     utimesSync(to, file.atime, file.mtime);

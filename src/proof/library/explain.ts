@@ -62,7 +62,8 @@ function explainGroup(subject: string, group: Parting[]): Explanation {
   const examples = [...new Set((made.length ? made : ranked).map(example))];
   const more = examples.length > EXAMPLES ? `; and ${examples.length - EXAMPLES} more` : '';
   const summary = examples.slice(0, EXAMPLES).join('; ') + more;
-  return { summary, differences, ...(ranked.some(isCrash) ? { seal: 'a crash' } : {}) };
+  if (ranked.some(isCrash)) return { summary, differences, seal: 'a crash' };
+  return { summary, differences, ...(ranked.every(nowSucceeds) ? { seal: 'a refusal became a success' } : {}) };
 }
 
 function partingOf(difference: Difference): Parting {
@@ -98,6 +99,10 @@ function isCrash({ before, after }: Parting): boolean {
   const failure = failureOf(after);
   const exits = after?.startsWith(EXITS) === true && !before?.startsWith(EXITS);
   return exits || failure === 'crash' || failure === 'hang';
+}
+
+function nowSucceeds({ before = '', after = '' }: Parting): boolean {
+  return /^(throws|rejects)/.test(before) && /^(returns|resolves)/.test(after);
 }
 
 /** An export came, went or became another kind of thing, which accounts for all that differs under it. */

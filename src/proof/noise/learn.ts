@@ -39,7 +39,7 @@ function arrangementOf(texts: string[][]): (lines: string[]) => string[] {
   return (lines) => [...common(lines).sort(), ...lines.filter((line) => !isCommon(line))];
 }
 
-/** When even the number of lines varies, the lines that every run has must still be there. */
+/** When even the number of lines varies, the lines that every run has must still be there, and in their order. */
 function commonLines(texts: string[][]): Pattern {
   const byShape = texts.map(groupByShape);
   const required = [...(byShape[0] ?? [])].flatMap(([shape, lines]) => {
@@ -49,14 +49,26 @@ function commonLines(texts: string[][]): Pattern {
     const sets = others.map((each) => new Set(each));
     return [...new Set(lines)].filter((line) => sets.every((set) => set.has(line))).map((line) => linePattern([line]));
   });
+  const fitsOutline = outlineOf(texts, byShape);
   return {
     accepts(value) {
       const lines = value.split('\n');
       const exact = new Set(lines);
-      return required.every((pattern) => exact.has(pattern.shown) || lines.some(pattern.accepts));
+      return fitsOutline(lines) && required.every((pattern) => exact.has(pattern.shown) || lines.some(pattern.accepts));
     },
     shown: [...required.map(({ shown }) => shown), VARIES].join('\n'),
   };
+}
+
+function outlineOf(texts: string[][], byShape: Map<string, string[]>[]): (lines: string[]) => boolean {
+  const seen = groupByShape(texts.flat());
+  // While some kind of line has come only once, the next run may well bring another.
+  const isClosed = [...seen.values()].every((lines) => lines.length > 1);
+  const isSteady = (shape: string) => byShape.every((groups) => groups.get(shape)?.length === 1);
+  const orderOf = (lines: string[]) => lines.map(shapeOf).filter(isSteady).join('\n');
+  const orders = new Set(texts.map(orderOf));
+  return (lines) =>
+    (!isClosed || lines.every((line) => seen.has(shapeOf(line)))) && (orders.size > 1 || orders.has(orderOf(lines)));
 }
 
 function groupByShape(lines: string[]): Map<string, string[]> {

@@ -1,3 +1,5 @@
+import { offsetPattern } from './clock.ts';
+
 export interface Pattern {
   accepts(text: string): boolean;
   shown: string;
@@ -20,6 +22,7 @@ function chunkPattern(variants: string[]): Pattern {
   const isOneToken = variants.every((variant) => NUMBER.test(variant) || !WORDS.test(variant));
   return (
     literal(variants) ??
+    offsetPattern(variants) ??
     (isOneToken ? undefined : byParts(variants, WORDS, (words) => literal(words) ?? token(words))) ??
     token(variants)
   );

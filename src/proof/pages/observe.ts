@@ -58,6 +58,7 @@ async function travel(
     address: pathOf(page.url()),
     title: await page.title(),
     [TREE]: await tree(),
+    'what it sends': [...watch.sent].sort().join('\n'),
     dialogs: watch.dialogs.join('\n'),
     [CONSOLE_ERRORS]: [...watch.consoleErrors].sort().join('\n'),
     [UNCAUGHT]: [...watch.uncaught].sort().join('\n'),

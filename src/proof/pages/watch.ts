@@ -11,6 +11,8 @@ export class Watch {
   readonly consoleErrors = new Set<string>();
   readonly uncaught = new Set<string>();
   readonly dialogs: string[] = [];
+  /** The requests that may change something, with their bodies. */
+  readonly sent: string[] = [];
   readonly outsideHosts = new Set<string>();
   status = 0;
   isRestless = false;
@@ -33,6 +35,8 @@ export class Watch {
     });
     page.on('request', (request) => {
       const host = outsideHost(request.url());
+      if (!host && !['GET', 'HEAD', 'OPTIONS'].includes(request.method()))
+        this.sent.push(oneLine(`${request.method()} ${pathOf(request.url())} ${request.postData() ?? ''}`.trim()));
       if (host) this.outsideHosts.add(host);
       else if (!['eventsource', 'media'].includes(request.resourceType())) this.#pending.add(request);
     });

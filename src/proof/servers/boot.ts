@@ -9,7 +9,7 @@ import { processes } from '../../os/index.ts';
 import { callerEnvironment } from '../../os/own-process.ts';
 import { shellCommand } from '../../os/programs.ts';
 
-const POLL_MS = 15;
+const [POLL_MS, AFTERMATH_MS, HANG_UP_MS] = [15, 15, 500];
 /** How long a server may listen on other ports before it is taken to ignore $PORT. */
 const WRONG_PORT_MS = 5000;
 
@@ -75,6 +75,15 @@ async function leasePort(): Promise<number> {
   const { port } = probe.address() as AddressInfo;
   await once(probe.close(), 'close');
   return port;
+}
+
+/** Gives a server the turn of its loop in which it would fall over, without asking anything of it. */
+export async function staysUp(port: number, host: string): Promise<boolean> {
+  await pause(AFTERMATH_MS);
+  const socket = connect(port, host).end().resume();
+  await once(socket, 'close', { signal: AbortSignal.timeout(HANG_UP_MS) }).catch(() => {});
+  socket.destroy();
+  return (await answeringHost(port)) !== undefined;
 }
 
 async function answeringHost(port: number): Promise<string | undefined> {

@@ -1,14 +1,24 @@
 import type { Difference, Explanation } from '../types.ts';
 import { summarise } from '../wording.ts';
 
+export const AFTERMATH = 'after the answer';
+
 const PROTECTION = /^cookie \S+ (httponly|secure|samesite)$/;
 const SAME_SITE = ['none', 'lax', 'strict'];
 /** To add one of these changes what clients may do. */
 const NEVER_MERELY_ADDED =
-  /^(header (access-control-|location|content-encoding|cache-control)|cookie \S+ (domain|path|max-age|expires))/;
+  /^(header (access-control-|location|content-encoding|cache-control)|cookie \S+ (domain|path|max-age|expires)|body\.errors?$)/;
 
 /** A new status explains all that comes with it. Otherwise each header, each cookie and the body has its own cause. */
 export function explainAnswer(differences: Difference[]): Explanation[] {
+  const fall = differences.find(({ aspect, before }) => aspect === AFTERMATH && before === undefined);
+  if (fall) {
+    const summary = `${AFTERMATH}, ${fall.after?.split('\n')[0]}`;
+    return [
+      { summary, differences: [fall], seal: 'a crash' },
+      ...explainAnswer(differences.filter((each) => each !== fall)),
+    ];
+  }
   const status = differences.find(({ aspect }) => aspect === 'status');
   if (status) {
     const ordered = [status, ...differences.filter((each) => each !== status)];

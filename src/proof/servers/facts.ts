@@ -53,5 +53,5 @@ function* fieldsOf(value: unknown, path: string): Generator<[string, string]> {
 function lifetime(expires: string): string {
   const minutes = Math.round((Date.parse(expires) - Date.now()) / 60_000);
   if (Number.isNaN(minutes)) return expires;
-  return minutes < 0 ? 'in the past' : `in about ${Number(minutes.toPrecision(2))} minutes`;
+  return minutes < 0 ? 'in the past' : `in about ${Number(minutes.toPrecision(2))} min`;
 }

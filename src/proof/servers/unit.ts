@@ -6,7 +6,7 @@ import { readIfThere } from '../../store/files.ts';
 import { findChromium } from '../pages/browser.ts';
 import { explainPage, learnPicture } from '../pages/explain.ts';
 import type { Bench, Observation, Unit } from '../types.ts';
-import { explainAnswer } from './explain.ts';
+import { AFTERMATH, explainAnswer } from './explain.ts';
 import { factsOf } from './facts.ts';
 import type { Visit, Visited } from './visit.ts';
 
@@ -21,9 +21,12 @@ export function serverUnit(server: ServerJourneys): Unit {
     definition: server,
     journeys,
     async observe(bench) {
-      const { answers, pages, port } = await visitServer(bench, server);
+      const { answers, aftermath, pages, port } = await visitServer(bench, server);
+      const after = (index: number) => (aftermath && index === answers.length - 1 ? { [AFTERMATH]: aftermath } : null);
       const observations = [
-        ...answers.map((answer) => ('status' in answer ? { facts: factsOf(answer) } : answer)),
+        ...answers.map((answer, index) =>
+          'status' in answer ? { facts: { ...factsOf(answer), ...after(index) } } : answer,
+        ),
         ...pages,
       ];
       return Object.fromEntries(observations.map((each, index) => [journeys[index], settled(each, bench, port)]));

@@ -3,7 +3,7 @@ import type { ServerJourneys } from '../../config/check.ts';
 import { messageOf } from '../../store/errors.ts';
 import type { Chromium } from '../pages/browser.ts';
 import type { Observation } from '../types.ts';
-import { boot } from './boot.ts';
+import { boot, staysUp } from './boot.ts';
 import { type Answer, Client } from './request.ts';
 
 export interface Visit {
@@ -16,6 +16,8 @@ export interface Visit {
 export interface Visited {
   port: number;
   answers: (Answer | { couldNotRun: string })[];
+  /** How the server ended, if it did so after it had answered the last request. */
+  aftermath?: string;
   pages: Observation[];
 }
 
@@ -37,8 +39,11 @@ export async function visit({ server, scratch, bootMs, chromium }: Visit): Promi
     const down = whyDown();
     answers.push(down ? { couldNotRun: down } : await client.send(request).catch(failure));
   }
+  const hasFallen = host && 'status' in (answers.at(-1) ?? {}) && !(await staysUp(port, host));
+  const aftermath = hasFallen ? (await failure('it no longer listens')).couldNotRun : undefined;
   const down = whyDown();
-  if (down || !chromium) return { port, answers, pages: server.pages.map(() => ({ couldNotRun: down ?? '' })) };
+  if (down || !chromium)
+    return { port, answers, aftermath, pages: server.pages.map(() => ({ couldNotRun: down ?? '' })) };
   return {
     port,
     answers,
