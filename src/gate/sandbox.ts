@@ -7,6 +7,17 @@ import { findProgram } from '../os/programs.ts';
 import { type Environment, GONE } from '../os/types.ts';
 import { NightlaneError } from '../store/errors.ts';
 
+/** The home folder is read-only, so tools keep their caches in the sandbox's own /tmp. */
+export const CACHES = {
+  TMPDIR: '/tmp',
+  XDG_CACHE_HOME: '/tmp/.cache',
+  npm_config_cache: '/tmp/.cache/npm',
+  PNPM_HOME: '/tmp/.cache/pnpm-home',
+  YARN_GLOBAL_FOLDER: '/tmp/.cache/yarn-global',
+  BUN_INSTALL_CACHE_DIR: '/tmp/.cache/bun',
+  GOMODCACHE: '/tmp/.cache/go-mod',
+};
+
 /** Applied in order, on top of the whole machine read-only. */
 export type Mount = { kind: 'writable' | 'read-only'; path: string; from?: string } | { kind: 'hidden'; path: string };
 

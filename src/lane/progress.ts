@@ -5,9 +5,10 @@ import type { Worktree } from '../git/worktree.ts';
 import type { Leftover } from '../job/record.ts';
 import type { ProcessDetails } from '../os/types.ts';
 import type { Lane, Task } from '../plan/plan.ts';
+import type { ChangeProof } from '../proof/change.ts';
 import { type Dialogue, NEW_DIALOGUE } from './recovery/dialogue.ts';
 
-export type Stage = 'prepare' | 'setup' | 'work' | 'commit' | 'accept' | 'merge' | 'finish';
+export type Stage = 'prepare' | 'setup' | 'work' | 'commit' | 'accept' | 'check' | 'merge' | 'finish';
 
 export type Cause =
   | 'spawn'
@@ -23,6 +24,7 @@ export type Cause =
   | 'ungated'
   | 'no-change'
   | 'acceptance'
+  | 'regression'
   | 'conflict'
   | FaultClass;
 
@@ -47,6 +49,9 @@ export interface Progress {
   merging?: { checks: string[]; isFresh: boolean };
   /** The files of an open merge that the agent has been asked to resolve. */
   conflicts?: Stamps;
+  /** What the last check of its journeys came to, and why each try at it was inconclusive. */
+  check?: ChangeProof['verdict'];
+  doubts?: string[];
   dialogue: Dialogue;
   /** What to tell the agent at its next call, besides its task. */
   feedback?: string;

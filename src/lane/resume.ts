@@ -22,7 +22,7 @@ export function resumedProgress(lane: Lane, progress: Progress, failure: Failure
       dialogue: { ...dialogue, resumes: dialogue.resumes + 1 },
     };
   }
-  const workIsAtFault = stage === 'work' || failure.cause === 'acceptance' || failure.cause === 'no-change';
+  const workIsAtFault = stage === 'work' || ['acceptance', 'regression', 'no-change'].includes(failure.cause);
   // Otherwise the work stands, with whatever the person has done to it by hand, and is checked again.
   if (!workIsAtFault && !(note && lane.task.kind === 'agent')) return { ...resumed, stage: 'commit' };
   const feedback = stage === 'work' ? progress.feedback : feedbackOn(failure);

@@ -1,13 +1,14 @@
 import { messageOf } from '../store/errors.ts';
 import type { LaneContext, StageRunner } from './context.ts';
 import { type Failure, failed, type Progress, type Stage, type Turn } from './progress.ts';
+import { check } from './stages/check.ts';
 import { finish, merge } from './stages/merge.ts';
 import { prepare, setup } from './stages/prepare.ts';
 import { accept, commit } from './stages/verify.ts';
 import { work } from './stages/work.ts';
 import { saveWork } from './workspace.ts';
 
-const STAGES: Record<Stage, StageRunner> = { prepare, setup, work, commit, accept, merge, finish };
+const STAGES: Record<Stage, StageRunner> = { prepare, setup, work, commit, accept, check, merge, finish };
 
 /** Takes a lane from where it stands to its end. Every stage can be run again after a kill, to the same effect. */
 export async function runLane(context: LaneContext, from: Progress): Promise<void> {

@@ -1,24 +1,13 @@
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Agent } from '../agents/types.ts';
-import { type Mount, sandboxed, shownThroughTmp } from '../gate/sandbox.ts';
+import { CACHES, type Mount, sandboxed, shownThroughTmp } from '../gate/sandbox.ts';
 import type { JobSpec } from '../job/record.ts';
 import { makeFolder } from '../store/home.ts';
 import { agentFolders } from './agent-folders.ts';
 import type { LaneContext } from './context.ts';
 import { lanePaths } from './paths.ts';
 import { currentAgent, type Progress } from './progress.ts';
-
-/** The home folder is read-only, so tools keep their caches in the lane's own /tmp. */
-const CACHES = {
-  TMPDIR: '/tmp',
-  XDG_CACHE_HOME: '/tmp/.cache',
-  npm_config_cache: '/tmp/.cache/npm',
-  PNPM_HOME: '/tmp/.cache/pnpm-home',
-  YARN_GLOBAL_FOLDER: '/tmp/.cache/yarn-global',
-  BUN_INSTALL_CACHE_DIR: '/tmp/.cache/bun',
-  GOMODCACHE: '/tmp/.cache/go-mod',
-};
 
 /** What the gate must know in order to see files as the lane does. */
 export function sandboxSetting(context: LaneContext): { privateTmp?: string } {
@@ -32,7 +21,8 @@ export function sandboxFolder({ wave, lane }: LaneContext): string {
 /** The job as it runs under the policy's isolation. */
 export function isolated(context: LaneContext, progress: Progress, spec: JobSpec): JobSpec {
   const { privateTmp } = sandboxSetting(context);
-  if (!privateTmp) return spec;
+  // A check needs the state folder, and confines its own builds and runs.
+  if (!privateTmp || progress.stage === 'check') return spec;
   const { lane, wave, home, policy, git } = context;
   const { stage, worktree } = progress;
   const paths = lanePaths(wave.dir, lane.id);

@@ -89,6 +89,7 @@ function laneOf(fields: LaneFields, task: Task, seesWrites: boolean): Lane {
     write: fields.write ?? false,
     place: seesWrites ? 'worktree' : (fields.in ?? 'project'),
     accept: fields.accept ?? [],
+    changes: fields.changes ?? [],
     attempts: fields.attempts ?? (isAgent ? AGENT_ATTEMPTS : 1),
     limits: {
       deadline: fields.deadline ?? DEFAULT_DEADLINE_MS,

@@ -19,6 +19,8 @@ export interface Lane {
   /** A worktree is the lane's own if it writes, and a throwaway one if it does not. */
   place: 'project' | 'worktree';
   accept: string[];
+  /** Patterns for the journeys that are meant to differ. */
+  changes: string[];
   attempts: number;
   limits: Limits;
   budget?: Budget;

@@ -43,6 +43,7 @@ export const defaultsShape = {
   write: flag,
   in: oneOf('project', 'worktree'),
   accept: list(text),
+  changes: list(text),
   attempts: count(1),
   deadline: positiveDuration,
   silence: positiveDuration,

@@ -1,21 +1,18 @@
-import { writeFileSync } from 'node:fs';
-import { join, posix } from 'node:path';
-import { type Config, loadConfig } from '../config/config.ts';
-import { CONFIG_FILE } from '../config/names.ts';
+import type { Config } from '../config/config.ts';
 import { compilePolicy } from '../gate/policy/compile.ts';
 import { canSandbox } from '../gate/sandbox.ts';
+import type { Policy } from '../gate/types.ts';
 import { withoutGitLocation } from '../git/command.ts';
 import { resolveCommit } from '../git/refs.ts';
-import { Trees } from '../git/trees.ts';
 import { callerEnvironment } from '../os/own-process.ts';
-import { makeFolder } from '../store/home.ts';
 import { Build, BuildFailure } from './builds/build.ts';
 import { Workshop } from './builds/workshop.ts';
 import type { Judgement } from './compare.ts';
 import { type GuardCase, tryGuard } from './guards.ts';
 import { type Leg, planItinerary } from './itinerary.ts';
-import { type GitProject, SHIP_FILE } from './reference.ts';
+import type { GitProject } from './reference.ts';
 import type { Evidence } from './result.ts';
+import { configAt, treesOf } from './snapshots.ts';
 import { tryUnit } from './trial.ts';
 
 export interface Examination {
@@ -24,32 +21,44 @@ export interface Examination {
   config: Config;
   reference: string;
   only?: string;
+  /** A lane's commit is examined instead of the working tree, under the rules and the setup of its wave. */
+  lane?: { commit: string; policy: Policy; setup: string[] };
   home: string;
   scratch: string;
 }
 
 const DEADLINE_MS = 60_000;
 
-export function treesOf({ repository }: GitProject, scratch: string): Trees {
-  return new Trees(repository, join(scratch, 'git'), posix.join(repository.subfolder, SHIP_FILE));
-}
-
 /** Runs the journeys and the guards, and gives all that was seen. */
-export async function examine({ project, config, reference: commit, only, home, scratch }: Examination) {
+export async function examine({ project, config, reference: commit, only, lane, home, scratch }: Examination) {
   const { repository } = project;
   const trees = treesOf(project, scratch);
-  const [tree, referenceTree] = await Promise.all([trees.ofCheckout(), trees.ofCommit(commit)]);
+  const [tree, referenceTree] = await Promise.all([
+    lane ? trees.ofCommit(lane.commit) : trees.ofCheckout(),
+    trees.ofCommit(commit),
+  ]);
   const { old, problem } = await configAt(trees, referenceTree, project, scratch);
   const { legs, guards, total, leftOut } = planItinerary(old?.check ?? {}, config.check, only);
 
   const env = withoutGitLocation(callerEnvironment());
-  const mayConfine = config.check.confine ?? old?.check.confine ?? true;
-  const isConfined = mayConfine && canSandbox(env, { network: false });
+  const confinesBuilds = lane?.policy.isolation === 'sandbox';
+  const mayConfine = confinesBuilds || (config.check.confine ?? old?.check.confine ?? true);
+  const isConfined = confinesBuilds || (mayConfine && canSandbox(env, { network: false }));
   const deadline = Math.max(config.check.deadline ?? 0, old?.check.deadline ?? 0) || DEADLINE_MS;
-  const policy = compilePolicy(config.gate, project.dir, env);
-  const workshop = new Workshop({ home, scratch, repository, trees, env, policy, isConfined, deadline });
+  const policy = lane?.policy ?? compilePolicy(config.gate, project.dir, env);
+  const workshop = new Workshop({
+    home,
+    scratch,
+    repository,
+    trees,
+    env,
+    policy,
+    isConfined,
+    confinesBuilds,
+    deadline,
+  });
   const recipeOf = (own: Config | undefined) => ({
-    setup: own?.setup ?? config.setup,
+    setup: lane?.setup ?? own?.setup ?? config.setup,
     build: own?.check.build ?? config.check.build ?? [],
   });
   const reference = new Build(workshop, referenceTree, recipeOf(old));
@@ -137,24 +146,5 @@ async function blame(reference: Build, change: Build): Promise<Pick<Evidence, 'j
   return {
     journeys: [{ journey: 'build', explanations: [explanation], wasCompared: false, gaps: [], isUnsettled: false }],
     doubts: ['No journey ran, since the change does not build.'],
-  };
-}
-
-async function configAt(
-  trees: Trees,
-  tree: string,
-  { repository }: GitProject,
-  scratch: string,
-): Promise<{ old?: Config; problem?: string }> {
-  const bytes = await trees.read(tree, posix.join(repository.subfolder, CONFIG_FILE));
-  if (!bytes) return {};
-  const dir = makeFolder(join(scratch, 'reference-config'));
-  writeFileSync(join(dir, CONFIG_FILE), bytes);
-  const { config, source } = loadConfig(dir);
-  const [first] = source.problems;
-  return {
-    old: config,
-    problem:
-      first && `Part of the reference's nightlane.yaml could not be used (line ${first.line}: ${first.message}).`,
   };
 }

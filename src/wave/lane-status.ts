@@ -34,6 +34,8 @@ export interface LaneStatus extends Partial<Failure>, TotalUsage, Aftermath {
   session?: string;
   /** The shell command that opens a failed lane's conversation in its agent. */
   conversation?: string;
+  /** What the check of a writing lane's journeys came to. `skipped` means that there are none. */
+  check?: Progress['check'];
   branch?: string;
   worktree?: string;
   /** Its commands that wait for a person. */
@@ -48,7 +50,7 @@ interface WaveFacts {
   approvals: Approval[];
 }
 
-const VERIFYING: Stage[] = ['commit', 'accept', 'merge', 'finish'];
+const VERIFYING: Stage[] = ['commit', 'accept', 'check', 'merge', 'finish'];
 const REFUSALS_SHOWN = 5;
 const LONGEST_REFUSED = 300;
 
@@ -78,6 +80,7 @@ export function laneStatus(wave: Wave, lane: Lane, state: LaneState, facts: Wave
     session: conversations.at(-1)?.session,
     conversation: phase.name === 'failed' && progress ? conversationCommand(wave, lane, progress) : undefined,
     ...totalUsage(conversations.map(({ usage }) => usage)),
+    check: progress?.check,
     branch: lane.write && progress?.base ? laneBranch(wave.name, lane.id) : undefined,
     worktree: [progress?.worktree?.path].find((path) => path && existsSync(path)),
     approvals,

@@ -84,7 +84,7 @@ class LaneLog {
   }
 
   #heading(stage: Stage, { command }: JobRecord): string {
-    return stage === 'work' ? stage : `${stage}: ${command.at(-1)}`;
+    return stage === 'work' || stage === 'check' ? stage : `${stage}: ${command.at(-1)}`;
   }
 
   #readersFor(dir: string) {

@@ -70,5 +70,5 @@ export const accept: StageRunner = async (context, progress) => {
 /** On to these checks or, with none left, to what follows them. */
 export function checking({ lane }: LaneContext, commands: string[]): Partial<Progress> {
   if (commands.length > 0) return { stage: 'accept', commands };
-  return { stage: lane.write ? 'merge' : 'finish', commands };
+  return { stage: lane.write ? 'check' : 'finish', commands, doubts: undefined };
 }

@@ -2,9 +2,12 @@ import { cpSync, existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { inferSetup } from '../../config/setup.ts';
 import { judgeCommand } from '../../gate/judge.ts';
+import { CACHES, type Mount, sandboxed, shownThroughTmp } from '../../gate/sandbox.ts';
 import { describeEnding, succeeded } from '../../job/describe.ts';
+import type { JobSpec } from '../../job/record.ts';
 import { shellCommand } from '../../os/programs.ts';
 import { listFolder } from '../../store/files.ts';
+import { makeFolder } from '../../store/home.ts';
 import type { Bench } from '../types.ts';
 import { Copy } from './copy.ts';
 import { backdate } from './files.ts';
@@ -76,6 +79,17 @@ export class Build {
     return folder;
   }
 
+  #confined(job: Pick<JobSpec, 'command' | 'cwd' | 'env'>, folder: string): typeof job {
+    const { confinesBuilds, env } = this.#workshop.settings;
+    if (!confinesBuilds) return job;
+    const mounts: Mount[] = [
+      { kind: 'writable', path: '/tmp', from: makeFolder(`${folder}-tmp`) },
+      ...shownThroughTmp([env.HOME], job),
+      { kind: 'writable', path: folder },
+    ];
+    return { ...job, command: sandboxed(job.command, job.cwd, mounts, env), env: { ...job.env, ...CACHES } };
+  }
+
   /** These keep the network and the caller's home, for the sake of registries and their caches. */
   async #step(kind: 'setup' | 'build', command: string, folder: string, cwd: string): Promise<void> {
     const { env: callers, policy, home, scratch, repository } = this.#workshop.settings;
@@ -92,7 +106,7 @@ export class Build {
     if (verdict.decision !== 'allow') throw new BuildFailure(`the gate refused ${subject}\n${verdict.reason}`);
 
     const { job, stdout, stderr } = await this.#workshop.run(
-      { command: shellCommand(command, env), cwd, env },
+      this.#confined({ command: shellCommand(command, env), cwd, env }, folder),
       BUILD_DEADLINE_MS,
     );
     const output = `${stdout}${stderr}`.replaceAll(cwd, '.').trimEnd().split('\n').slice(-20).join('\n');

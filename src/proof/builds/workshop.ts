@@ -21,6 +21,8 @@ export interface WorkshopSettings {
   env: Environment;
   policy: Policy;
   isConfined: boolean;
+  /** For the work of a sandboxed lane, whose build scripts are as little trusted as the lane. */
+  confinesBuilds: boolean;
   /** Milliseconds, for one run of a journey. */
   deadline: number;
 }

@@ -1,0 +1,91 @@
+import { once } from 'node:events';
+import { join, posix } from 'node:path';
+import { CONFIG_FILE } from '../../config/names.ts';
+import { tryGit } from '../../git/command.ts';
+import { succeeded } from '../../job/describe.ts';
+import { programPath } from '../../os/own-process.ts';
+import type { ChangeOrder, ChangeProof } from '../../proof/change.ts';
+import type { Finding } from '../../proof/findings.ts';
+import { readRecord } from '../../store/files.ts';
+import type { LaneContext, StageRunner } from '../context.ts';
+import { failureOf, runLaneJob } from '../jobs.ts';
+import { lanePaths } from '../paths.ts';
+import { type Failure, failed, type Progress, type Turn, tryAgain } from '../progress.ts';
+import { gitOf } from '../workspace.ts';
+
+const FINDINGS_SHOWN = 10;
+const SKIPPED: Turn = { changes: { stage: 'merge', check: 'skipped' } };
+
+/** Compares the lane's commit with the one that it started from. */
+export const check: StageRunner = async (context, progress) => {
+  const { base = '', commit = '', doubts = [] } = progress;
+  if (doubts.length > 1) return holdForPerson(context, doubts.at(-1));
+  if (!(await mayHaveJourneys(context, base))) return SKIPPED;
+
+  const { lane, wave, project, home, policy } = context;
+  const order: ChangeOrder = {
+    project,
+    home,
+    base,
+    commit,
+    policy,
+    setup: gitOf(context).setup,
+    changes: lane.changes,
+  };
+  const result = join(lanePaths(wave.dir, lane.id).job(progress), 'proof.json');
+  const job = await runLaneJob(context, progress, {
+    command: [process.execPath, programPath('prover')],
+    input: JSON.stringify({ ...order, result }),
+  });
+  const proof = succeeded(job.record) ? readRecord<ChangeProof>(result) : undefined;
+  if (!proof) return { aftermath: job.aftermath, ...failed(failureOf(job, 'the check of its journeys')) };
+  const turn = turnAfter(proof, progress);
+  return { ...turn, aftermath: { ...job.aftermath, notes: proof.verdict === 'passed' ? notesOn(proof) : [] } };
+};
+
+function turnAfter({ verdict, findings, notChecked }: ChangeProof, progress: Progress): Turn {
+  if (verdict === 'skipped') return SKIPPED;
+  if (verdict === 'passed') return { changes: { stage: 'merge', check: verdict } };
+  if (verdict === 'regressed') {
+    const turn = tryAgain(progress, regression(findings, progress));
+    return { ...turn, changes: { ...turn.changes, check: verdict } };
+  }
+  const doubts = [...(progress.doubts ?? []), notChecked[0]?.split('\n')[0] ?? ''];
+  // A held lane leaves the merge queue, or none behind it could land.
+  return { changes: { check: verdict, doubts, ...(doubts.length > 1 && { merging: undefined }) } };
+}
+
+function regression(findings: Finding[], { merging }: Progress): Failure {
+  const [first] = findings;
+  const more = findings.length > 1 ? `, and ${findings.length - 1} more` : '';
+  const shown = findings
+    .slice(0, FINDINGS_SHOWN)
+    .map(({ journey, summary, seal, diff }) => `${journey}: ${summary}${seal ? ` [sealed: ${seal}]` : ''}\n${diff}`);
+  return {
+    cause: 'regression',
+    reason: `${merging ? 'with the work of other lanes merged in, ' : ''}what worked before has changed (${first?.journey}: ${first?.summary}${more})`,
+    stdout: shown.join('\n\n'),
+    remedy:
+      'Restore that behaviour. Only the journeys that the plan names in "changes" may differ, and never in a sealed way.',
+  };
+}
+
+function notesOn({ intended, notChecked }: ChangeProof): string[] {
+  return [
+    ...intended.map(({ journey, summary }) => `changed as planned: ${journey}: ${summary}`),
+    ...notChecked.map((gap) => `not checked: ${gap}`),
+  ];
+}
+
+async function holdForPerson({ hold, signal, wave, lane }: LaneContext, doubt = ''): Promise<Turn> {
+  hold(`its check was inconclusive twice (${doubt}); to try again, stop and resume ${wave.name}/${lane.id}`);
+  if (!signal.aborted) await once(signal, 'abort');
+  return failed(signal.reason);
+}
+
+/** Spares a process where the answer is plain. */
+async function mayHaveJourneys(context: LaneContext, base: string): Promise<boolean> {
+  const { repository, subfolder } = gitOf(context);
+  const { stdout } = await tryGit(repository, ['cat-file', 'blob', `${base}:${posix.join(subfolder, CONFIG_FILE)}`]);
+  return stdout.includes('check');
+}
