@@ -50,6 +50,7 @@ describe.concurrent("a lane's check", () => {
     world.commit({ 'nightlane.yaml': '# no check yet' });
     const { lane } = await world.run([{ id: 'a', write: true, run: 'touch new' }]);
     expect(lane.a).toMatchObject({ state: 'done', check: 'skipped' });
+    expect((await world.nightlane('status', 'plan')).stdout).toContain('Not checked');
   });
 
   test('holds the lane when it is inconclusive twice', async ({ world }) => {

@@ -4,9 +4,8 @@ import { paint, plain, table } from './text.ts';
 
 export function renderWave(status: WaveStatus): string {
   const overview = [renderHeadline(status), ...laneTable(status.lanes, process.stdout.columns)].join('\n');
-  return [overview, ...status.lanes.map(laneNotes), ...status.warnings.map(renderWarning), renderNextSteps(status)]
-    .filter(Boolean)
-    .join('\n\n');
+  const warnings = [...status.warnings, ...unchecked(status)].map(renderWarning);
+  return [overview, ...status.lanes.map(laneNotes), ...warnings, renderNextSteps(status)].filter(Boolean).join('\n\n');
 }
 
 export function renderHeadline(status: WaveStatus): string {
@@ -39,6 +38,13 @@ export function renderWaveList(waves: WaveStatus[]): string {
   return waves.length > 0
     ? [...table(['wave', 'state', 'started', 'time', 'lanes', 'branch'], rows), ...warnings].join('\n')
     : '';
+}
+
+function unchecked({ lanes }: WaveStatus): string[] {
+  const isSkipped = lanes.some(({ check }) => check === 'skipped');
+  return isSkipped
+    ? ['Not checked: whether what worked still works. Commit journeys for that; see nightlane init.']
+    : [];
 }
 
 function renderWarning(warning: string): string {
