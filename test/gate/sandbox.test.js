@@ -33,7 +33,7 @@ describe.concurrent('the sandbox', () => {
     const name = `nightlane-probe-${process.pid}`;
     world.commit({ 'probe.cjs': probe(world, name), 'nightlane.yaml': { ...SANDBOX, setup: 'node probe.cjs' } });
     const { lane } = await world.run([
-      { id: 'a', write: true, run: 'node probe.cjs; git status -s; touch work; sleep 49 &', accept: 'node probe.cjs' },
+      { id: 'a', write: true, run: 'sleep 49 & node probe.cjs; git status -s; touch work', accept: 'node probe.cjs' },
     ]);
 
     expect(lane.a).toMatchObject({ state: 'done', leftovers: [{ command: 'sleep 49', how: 'closed' }] });

@@ -4,12 +4,23 @@ import { GONE, type ProcessDetails, type ProcessId } from '../types.ts';
 import { readProc } from './proc.ts';
 
 const MAX_COMMAND_LENGTH = 1000;
+const EXEC_PATIENCE_MS = 20;
 const TCP_LISTEN = '0A';
 
 export function describe({ pid }: ProcessId): ProcessDetails {
-  const line = readProc(pid, 'cmdline')?.replaceAll('\0', ' ').trim();
-  const command = line || readProc(pid, 'comm')?.trim() || GONE;
+  const command = commandLine(pid) || readProc(pid, 'comm')?.trim() || GONE;
   return { pid, command: command.slice(0, MAX_COMMAND_LENGTH), ports: listeningPorts(pid) };
+}
+
+/** A process has none in the middle of an exec, which is where one that was just put in the background often is. */
+function commandLine(pid: number): string | undefined {
+  for (let waited = 0; ; waited++) {
+    const isBusy = waited > 0 && /^State:\s+[RD]/m.test(readProc(pid, 'status') ?? '');
+    const line = readProc(pid, 'cmdline');
+    if (line !== '' || (waited > 0 && !isBusy) || waited === EXEC_PATIENCE_MS)
+      return line?.replaceAll('\0', ' ').trim();
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+  }
 }
 
 export function describeInside(id: ProcessId): ProcessDetails {
