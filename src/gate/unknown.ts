@@ -1,3 +1,5 @@
+import { escapeRegExp } from '../config/escape.ts';
+
 /*
  * The gate reads a command without running it, so parts of a word may be unknown. Each such part is one mark in
  * the word's text. The marks are Unicode noncharacters, and so survive being parsed again by `eval` or `sh -c`.
@@ -42,10 +44,7 @@ export function withWildcards(text: string): string {
 }
 
 export function wildcardPattern(text: string, star = '.*'): string {
-  return text
-    .replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
-    .replaceAll(STAR, star)
-    .replaceAll(ONE, '.');
+  return escapeRegExp(text).replaceAll(STAR, star).replaceAll(ONE, '.');
 }
 
 /** For a message. */

@@ -2,6 +2,7 @@ import { closeSync, constants, openSync } from 'node:fs';
 import { errnoOf } from './errno.ts';
 import { flock } from './linux/flock.ts';
 import { openLocked } from './portable/open-locked.ts';
+import { sleepSync } from './sleep.ts';
 
 /**
  * A lock that the kernel releases when its last holder dies. A child that is given `fd` holds it too.
@@ -48,7 +49,7 @@ export function sleepOnLock(path: string): Lock {
   for (;;) {
     const fd = acquire(path, 'exclusive', true);
     if (fd !== undefined) return inheritedLock(fd);
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 500);
+    sleepSync(500);
   }
 }
 

@@ -1,3 +1,4 @@
+import { escapeRegExp } from '../config/escape.ts';
 import type { Judgement } from './compare.ts';
 import { digestOf } from './digest.ts';
 import type { Explanation } from './types.ts';
@@ -54,9 +55,6 @@ export function gatherFindings(
 
 /** `*` stands for anything. */
 export function matchesJourney(pattern: string, journey: string): boolean {
-  const source = pattern
-    .split(/\*+/)
-    .map((part) => part.replace(/[\\^$.+?()[\]{}|]/g, '\\$&'))
-    .join('.*');
+  const source = pattern.split(/\*+/).map(escapeRegExp).join('.*');
   return new RegExp(`^${source}( \\((\\d+|edited)\\))*$`, 's').test(journey);
 }

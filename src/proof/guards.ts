@@ -1,4 +1,5 @@
 import type { Guard, ServerJourneys } from '../config/check.ts';
+import { escapeRegExp } from '../config/escape.ts';
 import { type Build, BuildFailure } from './builds/build.ts';
 import { observeCommand } from './commands.ts';
 import type { Judgement } from './compare.ts';
@@ -121,5 +122,5 @@ function holds(seen: string, expected: string): boolean {
     /^\w/.test(wanted) ? '(?<!\\w|\\d\\.|(?<!\\w)-(?=\\d))' : '',
     /\w$/.test(wanted) ? '(?!\\w|\\.\\d)' : '',
   ];
-  return new RegExp(start + wanted.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&') + end).test(seen);
+  return new RegExp(start + escapeRegExp(wanted) + end).test(seen);
 }

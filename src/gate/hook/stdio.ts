@@ -1,5 +1,6 @@
 import { readSync, writeSync } from 'node:fs';
 import { errnoOf } from '../../os/errno.ts';
+import { sleepSync } from '../../os/sleep.ts';
 
 /* A hook runs before every command, and Node's streams would take longer to load than it takes to judge one. */
 
@@ -40,7 +41,7 @@ function whenReady(transfer: () => number): number {
     } catch (error) {
       if (errnoOf(error) === 'EOF') return 0;
       if (errnoOf(error) !== 'EAGAIN') throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+      sleepSync(1);
     }
   }
 }

@@ -1,5 +1,6 @@
 import { readdirSync, readlinkSync } from 'node:fs';
 import { attempt } from '../errno.ts';
+import { sleepSync } from '../sleep.ts';
 import { GONE, type ProcessDetails, type ProcessId } from '../types.ts';
 import { readProc } from './proc.ts';
 
@@ -19,7 +20,7 @@ function commandLine(pid: number): string | undefined {
     const line = readProc(pid, 'cmdline');
     if (line !== '' || (waited > 0 && !isBusy) || waited === EXEC_PATIENCE_MS)
       return line?.replaceAll('\0', ' ').trim();
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+    sleepSync(1);
   }
 }
 

@@ -1,0 +1,4 @@
+/** A user's text as the source of a pattern that matches just that text. */
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}
