@@ -1,4 +1,4 @@
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
@@ -11,6 +11,7 @@ rmSync(dist, { recursive: true, force: true });
 // Each program is built alone: a chunk shared between two would be one more file to load at every start.
 const output = [];
 for (const input of entries) output.push(...(await bundle(input)).output);
+cpSync(join(root, 'src/agents/prompts'), join(dist, 'prompts'), { recursive: true });
 chmodSync(join(dist, 'nightlane.cjs'), 0o755);
 writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), bundledPackages(output).map(licenseOf).join('\n\n'));
 
