@@ -11,12 +11,14 @@ import type { Agent, Equipment } from './types.ts';
 
 export interface AgentOptions extends Equipment {
   write?: boolean;
+  /** For a role that can never write. It does without the tools that nightlane.yaml lists for the agent's work. */
+  onlyReads?: boolean;
   agent?: string;
   model?: string;
   args?: string[];
 }
 
-type Complain = (key: keyof AgentOptions, message: string) => void;
+type Complain = (key: keyof Equipment | 'agent' | 'model', message: string) => void;
 
 const DECLARATION_KEYS = ['prompt', 'readOnlyArgs', 'writeArgs', 'modelFlag'] as const;
 
@@ -59,7 +61,8 @@ export class Roster {
     if (missing) complain('agent', missing);
     if (options.model && agent.declared && !agent.declared.modelFlag) complain('model', noModelFlag(agent.name));
     const args = [...agent.args, ...(options.args ?? [])];
-    const hired = { ...agent, ...equipmentOf(options), model: options.model ?? agent.model, args };
+    const bare = options.onlyReads && { tools: undefined, mcp: undefined };
+    const hired = { ...agent, ...bare, ...equipmentOf(options), model: options.model ?? agent.model, args };
     const saidOfConfig = objectionsTo(agent, true).map(([, message]) => message);
     for (const [key, message] of objectionsTo(hired, options.write === true))
       if (!saidOfConfig.includes(message)) complain(key, message);

@@ -25,3 +25,9 @@ export function totalUsage(parts: Usage[]): TotalUsage {
     knownCost,
   };
 }
+
+export function formatCost({ cost, knownCost }: TotalUsage): string {
+  const dollars = `$${knownCost.toFixed(knownCost > 0 && knownCost < 0.01 ? 4 : 2)}`;
+  if (cost !== null) return dollars;
+  return knownCost > 0 ? `${dollars} + unknown` : 'unknown';
+}

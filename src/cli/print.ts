@@ -1,5 +1,5 @@
+import { plain } from '../config/plain.ts';
 import type { NightlaneError } from '../store/errors.ts';
-import { plain } from './render/text.ts';
 
 export interface JsonOption {
   json?: boolean;

@@ -20,7 +20,7 @@ export async function watchWave(wave: Wave, options: JsonOption & { timeout?: nu
   let frame: NodeJS.Timeout | undefined;
   let shownOffset = 0;
   const onChange = (journal: JournalReader) => {
-    if (!isScreen && journal.offset === shownOffset) return;
+    if (!display?.isTicking && journal.offset === shownOffset) return;
     shownOffset = journal.offset;
     frame ??= setTimeout(() => {
       frame = undefined;

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import * as z from 'zod';
 import { type CheckSettings, checkShape } from './check.ts';
-import { anyText, count, duration, flag, list, mapping, oneOf, text, variables } from './fields.ts';
+import { anyText, count, duration, flag, list, mapping, oneOf, size, text, variables } from './fields.ts';
 import { type GateSettings, gateShape } from './gate.ts';
 import { CONFIG_FILE } from './names.ts';
 import { refuseProblems, Source } from './source.ts';
@@ -28,6 +28,8 @@ const configShape = {
   standby: mapping({ enabled: flag.optional(), maxResumes: count(0).optional(), fallbackAfter: duration.optional() }),
   notify: text,
   keepAwake: flag,
+  minFreeDisk: size,
+  planning: z.unknown(),
   gate: z.unknown(),
   check: z.unknown(),
   agents: z.record(z.string(), z.unknown(), 'must map agent names to their settings'),
@@ -52,6 +54,10 @@ export interface Config {
   standby: StandbySettings;
   notify: string | undefined;
   keepAwake: boolean;
+  /** Bytes. */
+  minFreeDisk?: number;
+  /** Its keys are a lane's, so it is read where plans are. */
+  planning?: unknown;
   gate: GateSettings;
   check: CheckSettings;
   agents: Map<string, AgentConfig>;
@@ -73,7 +79,7 @@ export function loadConfig(dir: string): { config: Config; source: Source } {
   if (gate.inlineCode && gate.isolation !== 'sandbox')
     source.complain(['gate', 'inlineCode'], 'inlineCode needs "isolation: sandbox"; set that, or remove it');
   const check = source.fields(checkShape, given.check, ['check']);
-  const { setup, notify, keepAwake = true } = given;
+  const { setup, notify, minFreeDisk, planning, keepAwake = true } = given;
   return {
     source,
     config: {
@@ -83,6 +89,8 @@ export function loadConfig(dir: string): { config: Config; source: Source } {
       check,
       notify,
       keepAwake,
+      minFreeDisk,
+      planning,
       standby: { ...STANDBY, ...given.standby },
       agents: new Map(agents),
     },

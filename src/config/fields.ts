@@ -1,6 +1,7 @@
 import { closest, distance } from 'fastest-levenshtein';
 import * as z from 'zod';
 import { DURATION_FORMS, parseDuration } from './duration.ts';
+import { parseSize } from './size.ts';
 
 /* The kinds of value in plans and in nightlane.yaml. Each message completes a sentence that begins with the key. */
 
@@ -30,6 +31,11 @@ export const duration = z.preprocess(
 );
 
 export const positiveDuration = duration.refine((ms) => ms > 0, 'must be longer than zero');
+
+export const size = z.preprocess(
+  (value) => (typeof value === 'string' || typeof value === 'number' ? parseSize(value) : undefined),
+  z.number('must be a size such as 500MB or 2GB'),
+);
 
 export const amount = z.preprocess(numeric, z.number('must be a number, such as 2.5').positive('must be above zero'));
 

@@ -33,11 +33,14 @@ export class Source {
   }
 
   complain(path: Path, message: string): void {
-    this.#complainAt(this.#offsetOf(path), message);
+    if (this.#document) this.#complainAt(this.#offsetOf(path), message);
+    else this.problems.push({ file: this.file, at: this.#describe(path), message });
   }
 
-  lineOf(path: Path): number {
-    return this.#lines.linePos(this.#offsetOf(path) ?? 0).line;
+  whereIs(path: Path): string {
+    return this.#document
+      ? `on line ${this.#lines.linePos(this.#offsetOf(path) ?? 0).line}`
+      : `in ${this.#describe(path)}`;
   }
 
   /** Checks a mapping key by key and returns the valid ones, so that one fault does not hide the next. */
@@ -47,7 +50,7 @@ export class Source {
       for (const [key, given] of Object.entries(value)) {
         const result = Object.hasOwn(shape, key) ? shape[key]?.safeParse(given ?? undefined) : undefined;
         if (!result) this.complain([...at, key], unknownKey(key, Object.keys(shape)));
-        else if (given === null) continue;
+        else if (given === null || given === undefined) continue;
         else if (result.success) valid[key] = result.data;
         else for (const issue of result.error.issues) this.#explain(issue, at, key);
       }
@@ -55,6 +58,18 @@ export class Source {
       this.complain(at, `expected keys such as ${Object.keys(shape).slice(0, 3).join(', ')} here`);
     }
     return valid as { [Key in keyof Shape]?: z.output<Shape[Key]> };
+  }
+
+  /** As in `lanes[2] (docs).needs`. */
+  #describe(path: Path): string | undefined {
+    const [first, index] = path;
+    const lane =
+      first === 'lanes' && isMapping(this.value) && Array.isArray(this.value.lanes) && this.value.lanes[Number(index)];
+    const name = isMapping(lane) && typeof lane.id === 'string' ? ` (${lane.id})` : '';
+    const parts = path.map((part, depth) =>
+      typeof part === 'number' ? `[${part}]${depth === 1 ? name : ''}` : `.${String(part)}`,
+    );
+    return parts.join('').slice(1) || undefined;
   }
 
   #explain(issue: z.core.$ZodIssue, at: Path, key: string): void {
@@ -110,7 +125,11 @@ export class Source {
   }
 }
 
-export function refuseProblems(code: 'invalid-plan' | 'invalid-config', sources: Source[]): void {
+export function refuseProblems(
+  code: 'invalid-plan' | 'invalid-config',
+  sources: Source[],
+  outcome = 'Nothing was started.',
+): void {
   const problems = sources.flatMap((source) => source.problems.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0)));
   if (problems.length === 0) return;
   const lines = problems
@@ -118,10 +137,5 @@ export function refuseProblems(code: 'invalid-plan' | 'invalid-config', sources:
     .map(({ file, line, column, message }) => `  ${[file, line, column].filter(Boolean).join(':')}: ${message}`);
   if (problems.length > lines.length) lines.push(`  and ${problems.length - lines.length} more, which --json lists`);
   const [count, them] = problems.length === 1 ? ['1 problem', 'it'] : [`${problems.length} problems`, 'them'];
-  throw new NightlaneError(
-    code,
-    `${count}:\n${lines.join('\n')}`,
-    `Nothing was started. Mend ${them} and try again.`,
-    problems,
-  );
+  throw new NightlaneError(code, `${count}:\n${lines.join('\n')}`, `${outcome} Mend ${them} and try again.`, problems);
 }

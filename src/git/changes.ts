@@ -45,9 +45,8 @@ export async function undoEdits(place: GitPlace, commit: string, except: Stamps)
 /** The repositories inside the worktree that hold work which exists nowhere else, each with a stamp of that work. */
 export async function stampNestedWork(place: GitPlace): Promise<Stamps> {
   const entries = await listPaths(place, ['ls-files', '-z', '--stage', '--others', '--exclude-standard']);
-  const submodules = entries.filter((entry) => entry.startsWith('160000 ')).map(afterTab);
   const stamps: Stamps = {};
-  for (const path of [...submodules, ...entries.filter((entry) => entry.endsWith('/'))]) {
+  for (const path of [...submodulesAmong(entries), ...entries.filter((entry) => entry.endsWith('/'))]) {
     const workTree = join(place.workTree ?? '', path);
     const nested = { ...place, gitDir: join(workTree, '.git'), workTree };
     if (!existsSync(nested.gitDir)) continue;
@@ -60,6 +59,10 @@ export async function stampNestedWork(place: GitPlace): Promise<Stamps> {
     if (stamp) stamps[path.replace(/\/$/, '')] = stamp;
   }
   return stamps;
+}
+
+export async function submodulePaths(place: GitPlace): Promise<string[]> {
+  return submodulesAmong(await listPaths(place, ['ls-files', '-z', '--stage']));
 }
 
 export async function listPaths(place: GitPlace, args: string[]): Promise<string[]> {
@@ -81,6 +84,10 @@ function editedSince(place: GitPlace, commit: string, ...options: string[]): Pro
     commit,
     '--',
   ]);
+}
+
+function submodulesAmong(entries: string[]): string[] {
+  return entries.filter((entry) => entry.startsWith('160000 ')).map(afterTab);
 }
 
 function afterTab(entry: string): string {

@@ -44,9 +44,13 @@ const LOCK_WAITS_MS = [50, 100, 200, 400, 800, 1600, 3200];
 
 /** Output without its last newline. Any exit code but 0 is an error. */
 export async function git(place: GitPlace, args: string[], input?: string): Promise<string> {
+  return (await gitBytes(place, args, input)).toString().replace(/\n$/, '');
+}
+
+export async function gitBytes(place: GitPlace, args: string[], input?: string): Promise<Buffer> {
   const result = await tryGit(place, args, input);
   if (result.code !== 0) throw gitFailure(args, result);
-  return result.stdout.toString().replace(/\n$/, '');
+  return result.stdout;
 }
 
 /** Someone else's lock is waited for, and never deleted. */

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt } from '../os/errno.ts';
 import { type Stamps, stampPaths, unmergedPaths } from './changes.ts';
@@ -20,6 +20,10 @@ export async function mergeIn(
   return { conflicts: stampPaths(place, conflicts) };
 }
 
+export function isMerging({ gitDir }: GitPlace): boolean {
+  return existsSync(join(gitDir, 'MERGE_HEAD'));
+}
+
 export async function resetTo(place: GitPlace, commit: string): Promise<void> {
   await git(place, ['reset', '--hard', '--quiet', commit]);
 }
@@ -39,12 +43,4 @@ export async function unresolvedPaths(place: GitPlace, conflicts: Stamps): Promi
   return Object.keys(stamps).filter(
     (path) => hasMarkers(path) || (unmerged.includes(path) && stamps[path] === conflicts[path]),
   );
-}
-
-/** A patch that `git apply` takes, whatever the user's diff settings. */
-export async function diffCommits(place: GitPlace, from: string, to: string): Promise<Buffer> {
-  const args = ['diff-tree', '-r', '--patch', '--binary', '--find-renames', from, to];
-  const result = await tryGit(place, args);
-  if (result.code !== 0) throw gitFailure(args, result);
-  return result.stdout;
 }

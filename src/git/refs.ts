@@ -2,6 +2,7 @@ import { type GitPlace, git, gitFailure, tryGit } from './command.ts';
 
 export const waveBranch = (wave: string) => `nightlane/${wave}`;
 export const laneBranch = (wave: string, lane: string) => `nightlane-lanes/${wave}/${lane}`;
+export const savedRef = (wave: string, lane: string) => `refs/nightlane/saved/${wave}/${lane}`;
 
 export async function resolveCommit(place: GitPlace, revision: string): Promise<string | undefined> {
   const { code, stdout } = await tryGit(place, [

@@ -1,6 +1,6 @@
 import { copyFileSync, existsSync, mkdirSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { listPaths } from './changes.ts';
+import { listPaths, submodulePaths } from './changes.ts';
 import { type GitPlace, git, tryGit } from './command.ts';
 import type { Repository } from './project.ts';
 
@@ -59,9 +59,9 @@ export class Trees {
     const { place, index } = this.#withNewIndex(folder);
     await git(place, ['read-tree', tree]);
     await git(place, ['checkout-index', '--all']);
-    const entries = await listPaths(place, ['ls-files', '-z', '--stage']);
+    const submodules = await submodulePaths(place);
     rmSync(index);
-    return entries.flatMap((entry) => (entry.startsWith('160000 ') ? entry.slice(entry.indexOf('\t') + 1) : []));
+    return submodules;
   }
 
   async read(tree: string, path: string): Promise<Buffer | undefined> {

@@ -15,6 +15,8 @@ export interface LaneContext {
   /** Present in a wave that has worktrees. */
   git?: LaneGit;
   standby: StandbySettings;
+  /** Bytes. With less free, a lane does not start. */
+  minFreeDisk?: number;
   policy: Policy;
   /** The user's own folder, as the gate sees it. */
   checkout: string;
@@ -33,13 +35,21 @@ export interface LaneContext {
   /** Resolves when it is this lane's turn to merge, with the function that ends the turn. */
   queueToMerge(): Promise<() => void>;
   /** The other writing lanes that have got as far as their merge. */
-  mergers(): { accept: string[]; commit: string; landed: boolean }[];
+  mergers(): (Pick<Lane, 'accept' | 'env'> & { commit: string })[];
 }
 
 export interface LaneGit extends WorktreeHost {
   branch: string;
   subfolder: string;
   setup: string[];
+  extras?: Extras;
+}
+
+/** What a worktree gets from the user's checkout, besides the commit. */
+export interface Extras {
+  root: string;
+  included: string[];
+  hasSubmodules: boolean;
 }
 
 export type StageRunner = (context: LaneContext, progress: Progress) => Promise<Turn>;

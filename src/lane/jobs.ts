@@ -10,6 +10,7 @@ import type { Environment } from '../os/types.ts';
 import type { LaneContext } from './context.ts';
 import { lanePaths } from './paths.ts';
 import type { Aftermath, Cause, Failure, Progress } from './progress.ts';
+import { isSpoken } from './roles.ts';
 import { isolated } from './sandbox.ts';
 
 export interface LaneJob {
@@ -31,7 +32,7 @@ export async function runLaneJob(context: LaneContext, progress: Progress, reque
     owner: { project, wave: wave.name, lane: lane.id },
     cwd: folderOf(context, progress),
     // A silence limit is about the work. A test suite may be quiet for as long as the deadline allows.
-    limits: progress.stage === 'work' ? lane.limits : { ...lane.limits, silence: undefined },
+    limits: isSpoken(progress.stage) ? lane.limits : { ...lane.limits, silence: undefined },
     ...request,
     env: { ...environmentOf(context, progress), ...request.env },
   };
@@ -42,8 +43,8 @@ export async function runLaneJob(context: LaneContext, progress: Progress, reque
   return { dir, record, aftermath: { leftovers, strangers: record.strangers, notes: [] } };
 }
 
-export function runShell(context: LaneContext, progress: Progress, text: string): Promise<LaneJob> {
-  return runLaneJob(context, progress, { command: shellCommand(text, context.env) });
+export function runShell(context: LaneContext, progress: Progress, text: string, env?: Environment): Promise<LaneJob> {
+  return runLaneJob(context, progress, { command: shellCommand(text, context.env), env });
 }
 
 export function folderOf({ project, git }: LaneContext, { worktree }: Progress): string {
@@ -55,6 +56,7 @@ export function environmentOf({ lane, wave, env }: LaneContext, progress: Progre
     ...withoutGitLocation(env),
     // Otherwise an `npm install` in the worktree would point the user's own hooks at it.
     ...(progress.worktree && { HUSKY: '0' }),
+    ...(progress.port && { PORT: String(progress.port) }),
     ...lane.env,
     NIGHTLANE_WAVE: wave.name,
     NIGHTLANE_LANE: lane.id,

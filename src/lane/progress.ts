@@ -1,14 +1,15 @@
 import type { FaultClass } from '../agents/classify.ts';
-import type { Agent } from '../agents/types.ts';
 import type { Stamps } from '../git/changes.ts';
 import type { Worktree } from '../git/worktree.ts';
 import type { Leftover } from '../job/record.ts';
 import type { ProcessDetails } from '../os/types.ts';
-import type { Lane, Task } from '../plan/plan.ts';
+import type { Lane } from '../plan/plan.ts';
 import type { ChangeProof } from '../proof/change.ts';
 import { type Dialogue, NEW_DIALOGUE } from './recovery/dialogue.ts';
+import type { Review } from './review/approval.ts';
 
-export type Stage = 'prepare' | 'setup' | 'work' | 'commit' | 'accept' | 'check' | 'merge' | 'finish';
+export type Stage =
+  'prepare' | 'setup' | 'work' | 'commit' | 'accept' | 'check' | 'review' | 'arbitrate' | 'merge' | 'finish';
 
 export type Cause =
   | 'spawn'
@@ -25,6 +26,8 @@ export type Cause =
   | 'no-change'
   | 'acceptance'
   | 'regression'
+  | 'inconclusive'
+  | 'review'
   | 'conflict'
   | FaultClass;
 
@@ -42,6 +45,10 @@ export interface Progress {
   /** The setup or acceptance commands still to run, the current one first. */
   commands: string[];
   worktree?: Worktree;
+  /** The lane's own `$PORT`. */
+  port?: number;
+  /** The commit that the lane began on. `base` differs once the work of others has been merged in. */
+  start?: string;
   /** The lane's work is the difference between these two. */
   base?: string;
   commit?: string;
@@ -52,7 +59,15 @@ export interface Progress {
   /** What the last check of its journeys came to, and why each try at it was inconclusive. */
   check?: ChangeProof['verdict'];
   doubts?: string[];
+  review?: Review;
+  /** What was wrong with each reply of the present reviewer or arbiter that held no verdict. */
+  misreadings?: string[];
+  /** The tasks that its arbiter has left for further lanes. */
+  followUps?: string[];
+  /** With the writer, the reviewer and the arbiter. */
   dialogue: Dialogue;
+  reviewer?: Dialogue;
+  arbiter?: Dialogue;
   /** What to tell the agent at its next call, besides its task. */
   feedback?: string;
 }
@@ -78,6 +93,8 @@ export type LaneEnd =
   | { state: 'done' }
   /** `bars` names an agent that no other lane of the wave should call either. */
   | { state: 'failed'; failure: Failure; bars?: string }
+  /** The lane gives up its slot until a person resumes, approves or stops it. */
+  | { state: 'held'; failure: Failure }
   /** The lane gives up its slot, and is started again later. `account` names the agent whose limit it waits for. */
   | { state: 'standby'; failure: Failure; resumeAt: string; account?: string };
 
@@ -92,6 +109,10 @@ export function failed(failure: Failure): Turn {
   return { end: { state: 'failed', failure } };
 }
 
+export function noted(notes: string[]): Aftermath | undefined {
+  return notes.length > 0 ? { leftovers: [], strangers: [], notes } : undefined;
+}
+
 export function firstProgress(lane: Lane): Progress {
   return {
     step: 0,
@@ -101,11 +122,6 @@ export function firstProgress(lane: Lane): Progress {
     commands: [],
     dialogue: NEW_DIALOGUE,
   };
-}
-
-/** The lane's own agent, or the fallback that it has moved to. */
-export function currentAgent(task: Extract<Task, { kind: 'agent' }>, progress: Progress | undefined): Agent {
-  return task.fallback[(progress?.dialogue.agent ?? 0) - 1] ?? task.agent;
 }
 
 /** Gives the work back for another attempt, or fails the lane if that was its last. */

@@ -4,7 +4,7 @@ import { readFrom } from '../store/lines.ts';
 import type { LaneContext } from './context.ts';
 import { lanePaths } from './paths.ts';
 import type { Progress } from './progress.ts';
-import { currentConversation } from './recovery/dialogue.ts';
+import { isUnderWay } from './recovery/dialogue.ts';
 import { worktreeOf } from './workspace.ts';
 
 /** Shared among the messages of a lane's needs, so that they cannot crowd out its task. */
@@ -14,15 +14,14 @@ const MAX_FILES_NAMED = 100;
 
 /** A conversation that goes on already knows its task, and is told only what is new. */
 export async function promptFor(context: LaneContext, progress: Progress, task: string): Promise<string> {
-  const { session, replied } = currentConversation(progress.dialogue) ?? {};
-  if (session && replied)
+  if (isUnderWay(progress.dialogue))
     return [progress.feedback ?? 'You were interrupted.', 'Carry on from where you were, and finish the task.'].join(
       '\n\n',
     );
   const parts = [
     task.trimEnd(),
     ...handover(context),
-    rules(context),
+    rules(context, progress),
     ...(await workSoFar(context, progress)),
     progress.feedback,
   ];
@@ -37,12 +36,15 @@ function handover({ wave, lane }: LaneContext): string[] {
   );
 }
 
-function rules({ lane, policy }: LaneContext): string {
+function rules({ lane, policy }: LaneContext, { port }: Progress): string {
   if (!lane.write) return '';
   const checks = lane.accept.map((command) => `\n    ${command}`).join('');
   const accepted = checks && ` Your work is accepted only if these commands pass:\n${checks}`;
   const readOnly = policy.isolation === 'sandbox' ? " You cannot commit, since git's own folder is read-only." : '';
-  return `You work unattended, in a git worktree of your own. Leave your changes in its files: the runner commits them.${readOnly}${accepted}`;
+  const ownPort = port
+    ? ` Other lanes run beside you, so a server of yours must listen on $PORT, which is ${port}.`
+    : '';
+  return `You work unattended, in a git worktree of your own. Leave your changes in its files: the runner commits them.${readOnly}${ownPort}${accepted}`;
 }
 
 /** For an agent that takes over from a conversation that it cannot see. */
@@ -62,7 +64,7 @@ async function workSoFar(context: LaneContext, progress: Progress): Promise<stri
   return notes.length > 0 ? ['An earlier conversation began this task. Carry on from its work so far.', ...notes] : [];
 }
 
-function quote(file: string, limit: number): string {
+export function quote(file: string, limit: number): string {
   const bytes = readFrom(file, 0, limit + 1);
   const rest = bytes.length > limit ? `\n[Cut here. The whole message is in ${file}]` : '';
   return `<message>\n${bytes.toString('utf8', 0, limit).replaceAll('\0', '').trim()}${rest}\n</message>`;

@@ -1,21 +1,38 @@
+import { existsSync } from 'node:fs';
+import { leasePort } from '../job/port.ts';
 import { messageOf } from '../store/errors.ts';
 import type { LaneContext, StageRunner } from './context.ts';
+import { lanePaths } from './paths.ts';
 import { type Failure, failed, type Progress, type Stage, type Turn } from './progress.ts';
 import { check } from './stages/check.ts';
 import { finish, merge } from './stages/merge.ts';
 import { prepare, setup } from './stages/prepare.ts';
+import { arbitrate, review } from './stages/review.ts';
 import { accept, commit } from './stages/verify.ts';
 import { work } from './stages/work.ts';
 import { saveWork } from './workspace.ts';
 
-const STAGES: Record<Stage, StageRunner> = { prepare, setup, work, commit, accept, check, merge, finish };
+const STAGES: Record<Stage, StageRunner> = {
+  prepare,
+  setup,
+  work,
+  commit,
+  accept,
+  check,
+  review,
+  arbitrate,
+  merge,
+  finish,
+};
 
 /** Takes a lane from where it stands to its end. Every stage can be run again after a kill, to the same effect. */
 export async function runLane(context: LaneContext, from: Progress): Promise<void> {
   let leaveQueue: (() => void) | undefined;
   const isInQueue = ({ stage, merging }: Progress) => stage === 'merge' || merging !== undefined;
+  const isOurs = existsSync(lanePaths(context.wave.dir, context.lane.id).job(from));
+  const lease = await leasePort(context.home, from.port ? { port: from.port, isOurs } : undefined);
   try {
-    for (let progress = from; ; ) {
+    for (let progress: Progress = { ...from, port: lease.port }; ; ) {
       if (isInQueue(progress)) leaveQueue ??= await context.queueToMerge();
       const turn = await takeTurn(context, progress);
       const goesOn = !turn.end || turn.end.state === 'standby';
@@ -28,6 +45,7 @@ export async function runLane(context: LaneContext, from: Progress): Promise<voi
       }
     }
   } finally {
+    lease.release();
     leaveQueue?.();
   }
 }

@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import type { Agent } from '../agents/types.ts';
 import { CACHES, type Mount, sandboxed, shownThroughTmp } from '../gate/sandbox.ts';
 import type { JobSpec } from '../job/record.ts';
@@ -7,7 +7,8 @@ import { makeFolder } from '../store/home.ts';
 import { agentFolders } from './agent-folders.ts';
 import type { LaneContext } from './context.ts';
 import { lanePaths } from './paths.ts';
-import { currentAgent, type Progress } from './progress.ts';
+import type { Progress } from './progress.ts';
+import { agentOf, partAt } from './roles.ts';
 
 /** What the gate must know in order to see files as the lane does. */
 export function sandboxSetting(context: LaneContext): { privateTmp?: string } {
@@ -26,8 +27,8 @@ export function isolated(context: LaneContext, progress: Progress, spec: JobSpec
   const { lane, wave, home, policy, git } = context;
   const { stage, worktree } = progress;
   const paths = lanePaths(wave.dir, lane.id);
-  const agent = stage === 'work' && lane.task.kind === 'agent' ? currentAgent(lane.task, progress) : undefined;
-  const mayWrite = lane.write || !agent;
+  const part = partAt(lane, progress);
+  const mayWrite = part?.write ?? true;
   const mount = (kind: Mount['kind'], ...each: (string | false | undefined)[]): Mount[] =>
     each.flatMap((path) => (path ? { kind, path } : []));
 
@@ -36,9 +37,15 @@ export function isolated(context: LaneContext, progress: Progress, spec: JobSpec
     ...shownThroughTmp([context.project, git?.repository.gitDir, context.env.HOME], spec),
     ...mount('writable', ...(mayWrite ? policy.roots : [])),
     ...mount('read-only', git?.repository.gitDir),
-    ...(agent ? agentMounts(context, agent) : []),
+    ...(part ? agentMounts(context, agentOf(part)) : []),
     ...mount('hidden', home),
-    ...mount('read-only', paths.needs, paths.message, makeFolder(paths.scratch)),
+    ...mount(
+      'read-only',
+      context.project.startsWith(home + sep) && context.project,
+      paths.needs,
+      paths.message,
+      makeFolder(paths.scratch),
+    ),
     ...mount(mayWrite ? 'writable' : 'read-only', worktree?.path),
     ...mount('read-only', worktree && join(worktree.path, '.git')),
     ...mount('writable', stage === 'setup' && join(paths.scratch, 'setup.git')),

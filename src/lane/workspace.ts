@@ -1,10 +1,14 @@
 import { existsSync } from 'node:fs';
 import { type Stamps, stampChanges, stampNestedWork, undoEdits } from '../git/changes.ts';
 import type { GitPlace } from '../git/command.ts';
-import { commitWork } from '../git/commit.ts';
-import { branchTip, laneBranch } from '../git/refs.ts';
+import { commitWork, type NotWork, returnTo } from '../git/commit.ts';
+import { copyIncluded } from '../git/include.ts';
+import { branchTip, laneBranch, savedRef } from '../git/refs.ts';
+import { rescue } from '../git/rescue.ts';
+import { fillSubmodules } from '../git/submodules.ts';
 import { placeOf } from '../git/worktree.ts';
 import { readRecord, writeRecord } from '../store/files.ts';
+import { makeFolder } from '../store/home.ts';
 import type { LaneContext, LaneGit } from './context.ts';
 import { lanePaths } from './paths.ts';
 import type { Progress } from './progress.ts';
@@ -16,7 +20,7 @@ export function gitOf({ git }: LaneContext): LaneGit {
   return git;
 }
 
-export function worktreeOf(context: LaneContext, { worktree }: Progress): GitPlace {
+export function worktreeOf(context: LaneContext, { worktree }: Pick<Progress, 'worktree'>): GitPlace {
   if (!worktree || !existsSync(worktree.path))
     throw new Error('its worktree is gone; resume it to get a new one from its branch');
   return placeOf(gitOf(context).repository, worktree);
@@ -29,14 +33,38 @@ export async function waveTip(context: LaneContext): Promise<string> {
   return tip;
 }
 
+/** Gives a worktree what a commit does not hold: the included files, and its submodules. Returns notes. */
+export async function furnish(context: LaneContext, progress: Progress): Promise<string[]> {
+  const { extras } = gitOf(context);
+  if (!extras) return [];
+  const worktree = worktreeOf(context, progress);
+  copyIncluded(extras.root, extras.included, worktree.workTree ?? '');
+  if (!extras.hasSubmodules) return [];
+  const missing = await fillSubmodules(worktree, extras.root);
+  const { byproducts, nested } = byproductsOf(context);
+  keepByproducts(context, byproducts, progress.commit ? nested : await stampNestedWork(worktree));
+  return missing.map(
+    (path) => `the submodule ${path} is not filled in; run "git submodule update --init --recursive" in your checkout`,
+  );
+}
+
 /** Commits what the lane has done to its own branch. */
 export function saveWork(context: LaneContext, progress: Progress): Promise<string> {
   return commitWork(worktreeOf(context, progress), {
     branch: laneBranch(context.wave.name, context.lane.id),
+    upstream: gitOf(context).branch,
     message: commitMessage(context),
     since: progress.commit ?? progress.base ?? 'HEAD',
-    byproducts: byproductsOf(context).files,
+    ...byproductsOf(context),
   });
+}
+
+/** Comes before anything that would discard the worktree's files. Returns a note if there was work to save. */
+export async function rescueWork(context: LaneContext, progress: Progress): Promise<string[]> {
+  const ref = savedRef(context.wave.name, context.lane.id);
+  const kept = progress.commit ?? progress.base ?? '';
+  const saved = await rescue(worktreeOf(context, progress), { ref, kept, ...byproductsOf(context) });
+  return saved ? [`changes in its worktree that were not merged are saved in ${ref}`] : [];
 }
 
 /** The repositories inside the worktree in which the lane has worked. A commit cannot carry that. */
@@ -48,19 +76,35 @@ export async function nestedWork(context: LaneContext, progress: Progress): Prom
 
 /** Takes back a check's edits to committed files, so that the next check too sees what would land. */
 export async function undoCheck(context: LaneContext, progress: Progress): Promise<string[]> {
-  return progress.commit ? undoEdits(worktreeOf(context, progress), progress.commit, byproductsOf(context).files) : [];
+  const { commit } = progress;
+  return commit ? undoEdits(worktreeOf(context, progress), commit, byproductsOf(context).byproducts) : [];
+}
+
+/** The same after a reviewer, whose commits are taken back too. The edits might be a person's, and so are saved. */
+export async function undoReader(context: LaneContext, progress: Progress): Promise<string[]> {
+  if ((await rescueWork(context, progress)).length === 0) return [];
+  await returnTo(worktreeOf(context, progress), laneBranch(context.wave.name, context.lane.id), progress.commit ?? '');
+  const undone = await undoCheck(context, progress);
+  await noteByproducts(context, progress);
+  return undone;
 }
 
 /** Notes what setup or a check has left in the worktree, so that it is not taken for the lane's work. */
 export async function noteByproducts(context: LaneContext, progress: Progress): Promise<void> {
-  if (!context.lane.write) return;
   const worktree = worktreeOf(context, progress);
-  const [files, nested] = await Promise.all([stampChanges(worktree), stampNestedWork(worktree)]);
-  writeRecord(lanePaths(context.wave.dir, context.lane.id).byproducts, { files, nested });
+  keepByproducts(context, ...(await Promise.all([stampChanges(worktree), stampNestedWork(worktree)])));
 }
 
-function byproductsOf({ wave, lane }: LaneContext): { files: Stamps; nested: Stamps } {
-  return readRecord(lanePaths(wave.dir, lane.id).byproducts) ?? { files: {}, nested: {} };
+function keepByproducts({ wave, lane }: LaneContext, files: Stamps, nested: Stamps): void {
+  const paths = lanePaths(wave.dir, lane.id);
+  makeFolder(paths.dir);
+  writeRecord(paths.byproducts, { files, nested });
+}
+
+function byproductsOf({ wave, lane, git }: LaneContext): NotWork & { nested: Stamps } {
+  const { files = {}, nested = {} } =
+    readRecord<{ files: Stamps; nested: Stamps }>(lanePaths(wave.dir, lane.id).byproducts) ?? {};
+  return { byproducts: files, nested, included: git?.extras?.included ?? [] };
 }
 
 function commitMessage({ wave, lane: { id, task } }: LaneContext): string {

@@ -6,18 +6,22 @@ import type { LaneFields } from './schema.ts';
 /** Each suggestion compares with every id, so only the first few faults get one. */
 const MAX_SUGGESTIONS = 50;
 
+export const NOT_IN_PROJECT = 'a lane that writes, or needs one that does, works in a worktree';
+
+interface Links {
+  graph: Graph;
+  order: number[];
+}
+
 /** Checks that ids are unique and that needs name other lanes, without a cycle. */
-export function linkLanes(source: Source, lanes: LaneFields[]): { graph: Graph; order: number[] } {
+export function linkLanes(source: Source, lanes: Pick<LaneFields, 'id' | 'needs'>[]): Links {
   const indexes = new Map<string, number>();
   for (const [index, { id }] of lanes.entries()) {
     if (id === undefined) continue;
     const first = indexes.get(id);
     if (first === undefined) indexes.set(id, index);
     else
-      source.complain(
-        ['lanes', index, 'id'],
-        `duplicate id "${id}", first used on line ${source.lineOf(['lanes', first])}`,
-      );
+      source.complain(['lanes', index, 'id'], `duplicate id "${id}", first used ${source.whereIs(['lanes', first])}`);
   }
 
   const graph = lanes.map(({ id, needs = [] }, index) =>
@@ -37,6 +41,13 @@ export function linkLanes(source: Source, lanes: LaneFields[]): { graph: Graph; 
     source.complain(['lanes', cycle[0] ?? 0, 'needs'], `dependency cycle: ${path}; remove one of these needs`);
   }
   return { graph, order };
+}
+
+/** The indexes of the lanes that write, and of those that need one however indirectly. */
+export function lanesAfterWrites({ graph, order }: Links, writes: (boolean | undefined)[]): Set<number> {
+  const found = new Set<number>();
+  for (const index of order) if (writes[index] || graph[index]?.some((need) => found.has(need))) found.add(index);
+  return found;
 }
 
 function adviceFor(need: string, ids: string[]): string | undefined {

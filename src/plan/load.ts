@@ -3,7 +3,8 @@ import { isMapping } from '../config/fields.ts';
 import type { Source } from '../config/source.ts';
 import { MAX_ITEMS } from '../config/yaml.ts';
 import { DEFAULT_GRACE_MS } from '../job/record.ts';
-import { linkLanes } from './links.ts';
+import { JudgeReader } from './judges.ts';
+import { lanesAfterWrites, linkLanes, NOT_IN_PROJECT } from './links.ts';
 import type { Lane, Plan, Task } from './plan.ts';
 import { defaultsShape, type LaneFields, laneShape, planShape } from './schema.ts';
 import { TaskReader } from './task.ts';
@@ -16,7 +17,7 @@ const AGENT_ATTEMPTS = 3;
 export interface PlanSurroundings {
   /** Where briefs are looked for. */
   dir: string;
-  roster: Roster;
+  roster: Pick<Roster, 'hire'>;
   /** Stands in for the plan's default agent. */
   agent?: string;
   /** Why no lane can have a worktree here, if none can. */
@@ -34,30 +35,28 @@ export function loadPlan(source: Source, around: PlanSurroundings): Plan {
   }
 
   const tasks = new TaskReader(source, around.dir, around.roster, defaults);
+  const judges = new JudgeReader(source, around.roster, defaults);
   const drafts = entries.map((entry, index) => {
     const at = ['lanes', index];
     const own = source.fields(laneShape, entry ?? '', at);
     if (!isMapping(entry)) return { own };
     const givenKeys = Object.keys(entry).filter((key) => entry[key] !== null);
     if (!givenKeys.includes('id')) source.complain(at, 'this lane has no id');
-    return { own, task: tasks.read(own, givenKeys, at) };
+    const task = tasks.read(own, givenKeys, at);
+    return { own, task, judges: judges.read(own, task, at) };
   });
-  const { graph, order } = linkLanes(
+  const links = linkLanes(
     source,
     drafts.map(({ own }) => own),
   );
 
-  const seesWrites = new Set<number>();
-  for (const index of order) {
-    const writes = drafts[index]?.own.write ?? defaults.write;
-    if (writes || graph[index]?.some((need) => seesWrites.has(need))) seesWrites.add(index);
-  }
-  const lanes = drafts.flatMap(({ own, task }, index) => {
+  const seesWrites = lanesAfterWrites(
+    links,
+    drafts.map(({ own }) => own.write ?? defaults.write),
+  );
+  const lanes = drafts.flatMap(({ own, task, judges }, index) => {
     if (own.in === 'project' && seesWrites.has(index)) {
-      source.complain(
-        ['lanes', index, 'in'],
-        'a lane that writes, or needs one that does, works in a worktree; remove "in"',
-      );
+      source.complain(['lanes', index, 'in'], `${NOT_IN_PROJECT}; remove "in"`);
     }
     const fields = { ...defaults, ...own, env: { ...defaults.env, ...own.env } };
     if (around.noWorktrees && (fields.write || fields.in === 'worktree')) {
@@ -66,9 +65,16 @@ export function loadPlan(source: Source, around: PlanSurroundings): Plan {
         `this lane needs a git worktree, but ${around.noWorktrees}`,
       );
     }
-    return task ? laneOf(fields, task, seesWrites.has(index)) : [];
+    return task
+      ? {
+          ...laneOf(fields, task, seesWrites.has(index)),
+          in: own.in ?? (fields.in === 'worktree' ? fields.in : undefined),
+          ...judges,
+        }
+      : [];
   });
-  return { parallel: top.parallel ?? DEFAULT_PARALLEL, budget: top.budget, lanes, order };
+  const approach = typeof top.approach === 'string' ? top.approach : undefined;
+  return { approach, parallel: top.parallel ?? DEFAULT_PARALLEL, budget: top.budget, lanes, order: links.order };
 }
 
 function laneEntries(source: Source, entries: unknown[] | undefined): unknown[] {

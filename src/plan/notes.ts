@@ -1,11 +1,13 @@
 import { ADAPTERS } from '../agents/adapters/index.ts';
-import type { Plan } from './plan.ts';
+import type { Agent } from '../agents/types.ts';
+import type { Lane, Plan } from './plan.ts';
 
 /** What a valid plan asks for that cannot be wholly promised. */
 export function planNotes(plan: Plan): string[] {
   const notes = new Set<string>();
-  for (const { task, place, budget } of plan.lanes) {
-    for (const { name, kind, declared } of task.kind === 'agent' ? [task.agent, ...task.fallback] : []) {
+  for (const lane of plan.lanes) {
+    const { place, budget } = lane;
+    for (const { name, kind, declared } of agentsOf(lane)) {
       if (declared && !declared.readOnlyArgs && place === 'project') {
         notes.add(
           `Nothing keeps the agent ${name} from writing in your folder. Set agents.${name}.readOnlyArgs, or give its lanes "in: worktree".`,
@@ -25,6 +27,11 @@ export function planNotes(plan: Plan): string[] {
 
 /** The agents that have no hook for the gate. */
 export function ungatedAgents({ lanes }: Plan): string[] {
-  const agents = lanes.flatMap(({ task }) => (task.kind === 'agent' ? [task.agent, ...task.fallback] : []));
+  const agents = lanes.flatMap(agentsOf);
   return [...new Set(agents.flatMap(({ name, declared }) => (declared ? name : [])))];
+}
+
+function agentsOf({ task, review, arbiter }: Lane): Agent[] {
+  const troupes = [task.kind === 'agent' ? task : undefined, review, arbiter];
+  return troupes.flatMap((troupe) => (troupe ? [troupe.agent, ...troupe.fallback] : []));
 }

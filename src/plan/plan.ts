@@ -3,6 +3,8 @@ import type { Limits } from '../job/record.ts';
 
 /** A plan with every default filled in and every brief read. It needs no other file. */
 export interface Plan {
+  /** For the report. */
+  approach?: string;
   parallel: number;
   budget?: Budget;
   /** In the author's order. */
@@ -18,17 +20,28 @@ export interface Lane {
   write: boolean;
   /** A worktree is the lane's own if it writes, and a throwaway one if it does not. */
   place: 'project' | 'worktree';
+  /** The place that the plan asked for, if it did. */
+  in?: 'project' | 'worktree';
   accept: string[];
   /** Patterns for the journeys that are meant to differ. */
   changes: string[];
+  review?: Troupe;
+  arbiter?: Troupe;
+  /** The lane whose arbiter asked for this one. */
+  follows?: string;
   attempts: number;
   limits: Limits;
   budget?: Budget;
   env: Record<string, string>;
 }
 
-export type Task =
-  { kind: 'command'; run: string } | { kind: 'agent'; agent: Agent; fallback: Agent[]; prompt: string };
+export type Task = { kind: 'command'; run: string } | ({ kind: 'agent'; prompt: string } & Troupe);
+
+/** An agent, and those that stand in for it. */
+export interface Troupe {
+  agent: Agent;
+  fallback: Agent[];
+}
 
 /** US dollars, tokens and milliseconds. */
 export interface Budget {

@@ -17,16 +17,17 @@ import { NAME_PATTERN, NAME_RULE } from '../config/names.ts';
 
 const budget = mapping({ cost: amount.optional(), tokens: count(1).optional(), time: positiveDuration.optional() });
 
+const named = (value: unknown) => (typeof value === 'string' ? { agent: value } : value);
+const ownOptions = z.object({ model: text, args: list(anyText), ...equipmentShape }).partial().shape;
+
 /** Tool names, models and flags differ from one agent to the next, so a fallback brings its own. */
-const fallback = z.preprocess(
-  (value) => (typeof value === 'string' ? { agent: value } : value),
-  mapping({
-    agent: text,
-    model: text.optional(),
-    args: list(anyText).optional(),
-    ...z.object(equipmentShape).partial().shape,
-  }),
-);
+const fallback = z.preprocess(named, mapping({ agent: text, ...ownOptions }));
+
+/** A reviewer or an arbiter. `true` is the lane's own agent, in a conversation of its own. */
+const judge = z.preprocess((value) => {
+  const { data: isOn } = flag.safeParse(value);
+  return isOn === undefined ? named(value) : isOn ? {} : null;
+}, mapping({ agent: text.optional(), ...ownOptions, fallback: list(fallback).optional() }).nullable());
 
 /** Keys that mean nothing on a `run` lane. */
 export const agentOptionsShape = {
@@ -44,6 +45,8 @@ export const defaultsShape = {
   in: oneOf('project', 'worktree'),
   accept: list(text),
   changes: list(text),
+  review: judge,
+  arbiter: judge,
   attempts: count(1),
   deadline: positiveDuration,
   silence: positiveDuration,
@@ -74,5 +77,8 @@ export const planShape = {
   outOfScope: z.unknown(),
   $schema: z.unknown(),
 };
+
+/** `planning` in nightlane.yaml. */
+export const planningShape = { ...agentOptionsShape, deadline: positiveDuration, silence: positiveDuration, budget };
 
 export type LaneFields = { [Key in keyof typeof laneShape]?: z.output<(typeof laneShape)[Key]> };

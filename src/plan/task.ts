@@ -12,12 +12,12 @@ const MAX_BRIEF_TOTAL = 4 * MAX_FILE_BYTES;
 export class TaskReader {
   readonly #source: Source;
   readonly #planDir: string;
-  readonly #roster: Roster;
+  readonly #roster: Pick<Roster, 'hire'>;
   readonly #defaults: LaneFields;
   readonly #said = new Set<string>();
   #briefTotal = 0;
 
-  constructor(source: Source, planDir: string, roster: Roster, defaults: LaneFields) {
+  constructor(source: Source, planDir: string, roster: Pick<Roster, 'hire'>, defaults: LaneFields) {
     this.#source = source;
     this.#planDir = planDir;
     this.#roster = roster;

@@ -9,13 +9,15 @@ const USAGE_CODES = [
   'newer-format',
 ] as const;
 
-export type ErrorCode = (typeof USAGE_CODES)[number] | 'refused' | 'git' | 'state' | 'conductor';
+export type ErrorCode = (typeof USAGE_CODES)[number] | 'refused' | 'git' | 'state' | 'conductor' | 'planning';
 
 /** One fault in a file that a person wrote. */
 export interface Problem {
   file: string;
   line?: number;
   column?: number;
+  /** The path of keys, for a value that has no file. */
+  at?: string;
   message: string;
 }
 

@@ -1,7 +1,10 @@
 import { Account } from '../agents/account.ts';
-import { currentAgent } from '../lane/progress.ts';
 import { isLimit } from '../lane/recovery/policy.ts';
+import { agentOf, currentPart } from '../lane/roles.ts';
 import type { Plan } from '../plan/plan.ts';
+import { NightlaneError } from '../store/errors.ts';
+import { revised } from './apply.ts';
+import { editOf, requireDisputed } from './edits.ts';
 import type { WaveEvent } from './events.ts';
 import { discard, pending, type Request } from './inbox.ts';
 import type { Journal } from './journal.ts';
@@ -14,24 +17,48 @@ export async function answerRequests(wave: Wave, journal: Journal, cutOff: strin
   for (const { id, request } of pending(wave)) {
     if (request.type === 'resume' && request.replaces === process.pid) return;
     if (request.type === 'resume') await cutCooldownsShort(wave, state, request.lane);
-    if (!state.answered.has(id)) journal.append(answer(id, request, wave.plan, state, cutOff));
+    try {
+      if (!state.answered.has(id)) journal.append(answer(wave.name, id, request, state, cutOff));
+    } catch (error) {
+      if (!(error instanceof NightlaneError) || !error.isUsage) throw error;
+      journal.append({ type: 'refused', request: id, message: error.message, hint: error.hint });
+    }
     discard(wave, id);
   }
 }
 
-function answer(id: string, request: Request, plan: Plan, state: WaveState, cutOff: string[]): WaveEvent {
-  const named = request.type === 'recover' ? cutOff : request.lane ? [request.lane] : [...state.lanes.keys()];
-  if (request.type === 'stop') {
-    return { type: 'stopped', request: id, lanes: named.filter((lane) => !hasEnded(laneState(state, lane))) };
+function answer(wave: string, id: string, request: Request, state: WaveState, cutOff: string[]): WaveEvent {
+  const named = (lane?: string) => (lane ? [lane] : [...state.lanes.keys()]);
+  const resumed = (lanes: string[]) => ({ type: 'resumed', request: id, lanes: toReopen(state, lanes) }) as const;
+  switch (request.type) {
+    case 'stop':
+      return {
+        type: 'stopped',
+        request: id,
+        lanes: named(request.lane).filter((lane) => !hasEnded(laneState(state, lane))),
+      };
+    case 'recover':
+      return resumed(cutOff);
+    case 'resume':
+      return { ...resumed(named(request.lane)), note: request.note };
+    case 'approve':
+      requireDisputed(wave, state, request.lane);
+      return { ...resumed([request.lane]), approvedBy: request.by };
+    case 'recall':
+      return { type: 'resumed', request: id, lanes: [request.lane], feedback: request.feedback };
+    case 'add':
+      return { type: 'added', request: id, added: request.lane };
+    case 'edit': {
+      const edit = editOf(wave, state, request.lane, request.needs);
+      return { ...edit, request: id, released: toReopen(state, [], revised(state.plan, edit)) };
+    }
   }
-  const note = request.type === 'resume' ? request.note : undefined;
-  return { type: 'resumed', request: id, lanes: toReopen(plan, state, named), note };
 }
 
-/** Those of the named lanes that have failed or stand by, and the lanes that were skipped for their sake alone. */
-export function toReopen(plan: Plan, state: WaveState, named: string[]): string[] {
+/** Those of the named lanes that have failed or wait on something, and the lanes that were skipped for their sake. */
+export function toReopen(state: WaveState, named: string[], plan: Plan = state.plan): string[] {
   const phaseOf = (id: string) => laneState(state, id).phase.name;
-  const reopened = new Set(named.filter((id) => phaseOf(id) === 'failed' || phaseOf(id) === 'standby'));
+  const reopened = new Set(named.filter((id) => ['failed', 'standby', 'held'].includes(phaseOf(id))));
   const mayRun = (id: string) => reopened.has(id) || (phaseOf(id) !== 'failed' && phaseOf(id) !== 'skipped');
   for (const { id, needs } of plan.order.flatMap((index) => plan.lanes[index] ?? [])) {
     if (phaseOf(id) === 'skipped' && needs.every(mayRun)) reopened.add(id);
@@ -41,9 +68,10 @@ export function toReopen(plan: Plan, state: WaveState, named: string[]): string[
 
 /** `resume` means now, whatever the account's cooldown says. */
 async function cutCooldownsShort(wave: Wave, state: WaveState, only: string | undefined): Promise<void> {
-  for (const { id, task } of wave.plan.lanes.filter((lane) => only === undefined || lane.id === only)) {
-    const { phase, progress } = laneState(state, id);
-    if (task.kind !== 'agent' || !('failure' in phase) || !isLimit(phase.failure.cause)) continue;
-    await new Account(wavePaths(wave.dir).home, currentAgent(task, progress).name).cutShort();
+  for (const lane of state.plan.lanes.filter(({ id }) => only === undefined || id === only)) {
+    const { phase, progress } = laneState(state, lane.id);
+    const part = currentPart(lane, progress);
+    if (part && 'failure' in phase && isLimit(phase.failure.cause))
+      await new Account(wavePaths(wave.dir).home, agentOf(part).name).cutShort();
   }
 }

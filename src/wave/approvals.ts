@@ -7,6 +7,7 @@ import {
   readQuestion,
   unansweredQuestions,
 } from '../gate/asking/questions.ts';
+import { isSpoken } from '../lane/roles.ts';
 import { attempt } from '../os/errno.ts';
 import { NightlaneError } from '../store/errors.ts';
 import type { WaveEvent } from './events.ts';
@@ -52,10 +53,14 @@ export function answerApproval(id: string, outcome: 'approved' | 'denied'): Appr
   const wave = allWaves().findLast(({ dir }) => readQuestion(dir, id));
   if (!wave) throw new NightlaneError('not-found', `No command waits under the id "${id}".`, hint);
   const approval = approvalsOf(wave).find((each) => each.id === id);
-  const answer = { outcome, by: attempt(() => userInfo().username) ?? `uid ${process.getuid?.()}` };
+  const answer = { outcome, by: userName() };
   if (approval && giveAnswer(wave.dir, id, answer)) return { ...approval, ...answer };
   const ending = readAnswer(wave.dir, id)?.outcome;
   throw new NightlaneError('not-found', `The question ${id} ${ending ? HOW_IT_ENDED[ending] : 'is closed'}.`, hint);
+}
+
+export function userName(): string {
+  return attempt(() => userInfo().username) ?? `uid ${process.getuid?.()}`;
 }
 
 /** The events that make the journal show which lanes wait for an answer. Only a lane at work asks. */
@@ -65,7 +70,7 @@ export function holdsToJournal(wave: Wave, state: WaveState): WaveEvent[] {
     const { phase, progress } = laneState(state, lane);
     const first = approvals.find((each) => each.lane === lane);
     const reason = first && holdReason(first);
-    const isNews = phase.name === 'active' && progress?.stage === 'work' && phase.held !== reason;
+    const isNews = phase.name === 'active' && isSpoken(progress?.stage) && phase.held !== reason;
     return isNews ? ({ type: 'lane-held', lane, reason } as const) : [];
   });
 }

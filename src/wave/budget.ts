@@ -25,7 +25,9 @@ export function costLeft(plan: Plan, state: WaveState, outlook: Outlook, lane: L
   const left = (budget: Budget | undefined, { before }: Meter, spent: () => Spent) =>
     budget?.cost === undefined ? [] : [budget.cost + before.cost - spent().cost];
   const spenders = () =>
-    plan.lanes.filter(({ id, task }) => task.kind === 'agent' && laneState(state, id).phase.name === 'active').length;
+    plan.lanes.filter(
+      ({ id, task, review }) => (task.kind === 'agent' || review) && laneState(state, id).phase.name === 'active',
+    ).length;
   const amounts = [
     ...left(lane.budget, laneState(state, lane.id).meter, () => outlook.spent(lane)),
     // Lanes that run side by side would otherwise each spend all of it.

@@ -5,12 +5,15 @@ import { lanePaths } from '../lane/paths.ts';
 import { NightlaneError } from '../store/errors.ts';
 import { ifThere } from '../store/files.ts';
 import type { LaneStatus } from './lane-status.ts';
+import { morningReport } from './report.ts';
 import { waveStatus } from './status.ts';
 import type { Wave } from './wave.ts';
 
 export interface Collection {
   wave: string;
   out: string;
+  /** The path of the Markdown report. */
+  report: string;
   lanes: Collected[];
 }
 
@@ -22,8 +25,8 @@ export interface Collected extends Pick<LaneStatus, 'id' | 'state'> {
   reason?: string;
 }
 
-/** Writes each finished lane's final message to `ID.md`. */
-export function collect(wave: Wave, folder = join(wave.dir, 'collected')): Collection {
+/** Writes each finished lane's final message to `ID.md`, and the report beside them. */
+export async function collect(wave: Wave, folder = join(wave.dir, 'collected')): Promise<Collection> {
   const out = resolve(folder);
   if (ifThere(() => statSync(out))?.isDirectory() === false) {
     throw new NightlaneError('usage', `${out} is a file.`, 'Give --out a folder; it need not exist.');
@@ -45,7 +48,10 @@ export function collect(wave: Wave, folder = join(wave.dir, 'collected')): Colle
     const reason = doubtAbout(lane, message.toString());
     return { id, state, file, suspect: reason !== undefined, reason };
   });
-  return { wave: wave.name, out, lanes };
+  // No lane's id begins with an underscore.
+  const report = join(out, lanes.some(({ id }) => id === 'report') ? '_report.md' : 'report.md');
+  writeFileSync(report, await morningReport(wave));
+  return { wave: wave.name, out, report, lanes };
 }
 
 function doubtAbout({ state, cause, reason, leftovers, notes }: LaneStatus, message: string): string | undefined {

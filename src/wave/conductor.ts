@@ -1,5 +1,6 @@
 import { questionsFolder } from '../gate/asking/questions.ts';
 import { lanePaths } from '../lane/paths.ts';
+import { partAt } from '../lane/roles.ts';
 import type { Lock } from '../os/lock.ts';
 import { Changes } from '../store/changes.ts';
 import { makeFolder } from '../store/home.ts';
@@ -32,12 +33,12 @@ export async function conduct(wave: Wave, lock: Lock): Promise<void> {
   journal.append({ type: 'conductor-started', pid: process.pid, missing });
   const cutOff = await lanes.settleCutOff();
 
-  for (; ; await changes.next(nextAlarm(wave.plan, state, Date.now()))) {
+  for (; ; await changes.next(nextAlarm(state.plan, state, Date.now()))) {
     if (pending(wave).some(({ request }) => request.type === 'resume' && request.replaces === process.pid))
       return changes.close();
     await answerRequests(wave, journal, cutOff);
     journal.append(...holdsToJournal(wave, state));
-    const actions = schedule(wave.plan, state, look(wave, state));
+    const actions = schedule(state.plan, state, look(wave, state));
     if (actions.some(({ type }) => type === 'end')) journal.append(...(await foreignMoves(wave, state)));
     // Each intent is on disk before it is acted on.
     journal.append(...actions.map((action) => eventFor(action, state)));
@@ -48,10 +49,10 @@ export async function conduct(wave: Wave, lock: Lock): Promise<void> {
 }
 
 /** Under a budget, each new figure from a running agent is a reason to look again. */
-function budgetedCalls({ dir, plan }: Wave, state: WaveState): string[] {
-  return plan.lanes.flatMap(({ id, task, budget = plan.budget }) => {
-    const { phase, progress } = laneState(state, id);
-    const isCalling = task.kind === 'agent' && phase.name === 'active' && progress?.stage === 'work';
-    return budget && isCalling ? lanePaths(dir, id).job(progress) : [];
+function budgetedCalls({ dir }: Wave, state: WaveState): string[] {
+  return state.plan.lanes.flatMap((lane) => {
+    const { phase, progress } = laneState(state, lane.id);
+    const isCalling = phase.name === 'active' && progress && partAt(lane, progress);
+    return (lane.budget ?? state.plan.budget) && isCalling ? lanePaths(dir, lane.id).job(progress) : [];
   });
 }

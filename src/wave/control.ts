@@ -1,6 +1,8 @@
 import { recoverLostJobs } from '../job/recover.ts';
 import { NightlaneError } from '../store/errors.ts';
 import { toReopen } from './answers.ts';
+import { userName } from './approvals.ts';
+import { editOf, requireDisputed } from './edits.ts';
 import { allWaves, realHome, type Target } from './find.ts';
 import { type FollowOptions, follow } from './follow.ts';
 import { post, type Request } from './inbox.ts';
@@ -30,7 +32,7 @@ export async function stop({ wave, lane }: Target): Promise<WaveStatus> {
 /** Tries failed work again, and gives an interrupted wave a conductor. */
 export async function resume({ wave, lane }: Target, note?: string): Promise<WaveStatus> {
   const { state } = new JournalReader(wave);
-  const isIdle = toReopen(wave.plan, state, lane ? [lane.id] : [...state.lanes.keys()]).length === 0;
+  const isIdle = toReopen(state, lane ? [lane.id] : [...state.lanes.keys()]).length === 0;
   const status = waveStatus(wave);
   const replaces = hasBetterCredentials(wave, status) ? status.conductor : undefined;
   if (!isIdle || replaces || status.state === 'interrupted')
@@ -52,10 +54,22 @@ export async function resume({ wave, lane }: Target, note?: string): Promise<Wav
   );
 }
 
+/** Replaces the needs of a lane that has not started. One that was skipped for a need that it loses is released. */
+export function edit(wave: Wave, lane: string, needs: string[]): Promise<WaveStatus> {
+  editOf(wave.name, new JournalReader(wave).state, lane, needs);
+  return ask(wave, { type: 'edit', lane, needs });
+}
+
+/** Overrules a review. It cannot overrule a failed command or a regression. */
+export function approveLane(wave: Wave, lane: string): Promise<WaveStatus> {
+  requireDisputed(wave.name, new JournalReader(wave).state, lane);
+  return ask(wave, { type: 'approve', lane, by: userName() });
+}
+
 /** Picks up the interrupted waves of every project, as after a reboot. */
 export async function resumeInterrupted(): Promise<WaveStatus[]> {
   await recoverLostJobs(realHome());
-  const interrupted = allWaves().filter((wave) => waveStatus(wave).state === 'interrupted');
+  const interrupted = allWaves().filter((wave) => !wave.planningIn && waveStatus(wave).state === 'interrupted');
   return Promise.all(interrupted.map((wave) => ask(wave, { type: 'recover' })));
 }
 
@@ -67,7 +81,16 @@ function hasBetterCredentials({ credentials }: Wave, { missingVariables, lanes }
   return isWanted && lacking.every((name) => missingVariables.includes(name));
 }
 
-function ask(wave: Wave, request: Request, isDone: (state: WaveState) => boolean = () => true): Promise<WaveStatus> {
+export function ask(
+  wave: Wave,
+  request: Request,
+  isDone: (state: WaveState) => boolean = () => true,
+): Promise<WaveStatus> {
   const id = post(wave, request);
-  return waitForWave(wave, { until: (state) => state.answered.has(id) && isDone(state), tickMs: ANSWER_TICK_MS });
+  const until = (state: WaveState) => {
+    const refusal = state.refused.get(id);
+    if (refusal) throw new NightlaneError('usage', refusal.message, refusal.hint);
+    return state.answered.has(id) && isDone(state);
+  };
+  return waitForWave(wave, { until, tickMs: ANSWER_TICK_MS });
 }

@@ -1,4 +1,4 @@
-import { diffCommits } from '../git/merge.ts';
+import { diffCommits } from '../git/diff.ts';
 import { branchTip, laneBranch, waveBranch } from '../git/refs.ts';
 import { NightlaneError } from '../store/errors.ts';
 import type { Target } from './find.ts';

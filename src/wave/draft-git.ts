@@ -1,9 +1,12 @@
 import type { Config } from '../config/config.ts';
 import { inferSetup } from '../config/setup.ts';
-import { git, readPrograms } from '../git/command.ts';
+import { git, readPrograms, tryGit } from '../git/command.ts';
 import { identitySettings } from '../git/commit.ts';
+import { listIncluded } from '../git/include.ts';
+import type { ProgramSettings } from '../git/programs.ts';
 import type { Project, Repository } from '../git/project.ts';
 import { branchTip, resolveCommit } from '../git/refs.ts';
+import { findProgram } from '../os/programs.ts';
 import { NightlaneError } from '../store/errors.ts';
 import type { WaveGit } from './wave.ts';
 
@@ -34,11 +37,13 @@ export async function draftGit(
   const { commonDir, gitDir, root, subfolder } = repository;
   const checkout = { gitDir, workTree: root };
   await refuseBlockingBranches(repository);
-  const [programs, settings, changes, listing] = await Promise.all([
+  const [programs, settings, changes, listing, included, usesLfs] = await Promise.all([
     readPrograms(checkout),
     identitySettings(checkout),
     git(checkout, ['status', '--porcelain', '--untracked-files=normal']),
     git(checkout, ['--literal-pathspecs', 'ls-tree', '-z', '--name-only', commit, `${subfolder || '.'}/`]),
+    listIncluded(repository),
+    tryGit(checkout, ['grep', '--quiet', 'filter=lfs', commit, '--', ':(glob)**/.gitattributes']),
   ]);
 
   const notes = [];
@@ -54,8 +59,24 @@ export async function draftGit(
     );
   if (changes)
     notes.push(`Worktrees start from commit ${commit.slice(0, 8)}. Your uncommitted changes are not in them.`);
+  if (usesLfs.code === 0) notes.push(...lfsNotes(programs));
+  const hasSubmodules = (await tryGit(checkout, ['cat-file', '-e', `${commit}:.gitmodules`])).code === 0;
+  const extras = hasSubmodules || included.length > 0 ? { root, included, hasSubmodules } : undefined;
   const setup = config.setup ?? (inferred ? [inferred] : []);
-  return { git: { commonDir, subfolder, base: commit, setup, settings, programs }, notes };
+  return { git: { commonDir, subfolder, base: commit, setup, settings, programs, extras }, notes };
+}
+
+function lfsNotes(programs: ProgramSettings): string[] {
+  if (!Object.keys(programs).some((key) => key.startsWith('filter.lfs.')))
+    return [
+      'This repository uses Git LFS, which is not set up here, so worktrees hold only its pointers. Run: git lfs install',
+    ];
+  if (findProgram('git-lfs', process.env, '/')) return [];
+  throw new NightlaneError(
+    'invalid-config',
+    'This repository uses Git LFS, and git-lfs is not installed.',
+    'Nothing was started. Install it.',
+  );
 }
 
 /** Git cannot have both a branch `a` and a branch `a/b`. */

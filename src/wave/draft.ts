@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, parse, resolve } from 'node:path';
 import { Roster } from '../agents/roster.ts';
-import { loadConfig } from '../config/config.ts';
+import { type Config, loadConfig } from '../config/config.ts';
 import { CONFIG_FILE, NAME_PATTERN, NAME_RULE, toName } from '../config/names.ts';
 import { secretNames } from '../config/secrets.ts';
 import { refuseProblems, Source } from '../config/source.ts';
@@ -18,8 +18,8 @@ import type { Snapshot } from './wave.ts';
 
 export interface WaveRequest {
   cwd: string;
-  /** A plan file, or one task for one agent. */
-  work: { plan: string } | { prompt: string; write: boolean };
+  /** A plan file, a plan as a value, or one task for one agent. */
+  work: { plan: string } | { inline: unknown } | { prompt: string; write: boolean };
   agent?: string;
   name?: string;
   base?: string;
@@ -50,11 +50,29 @@ export async function draftWave({ cwd, work, agent, name, base }: WaveRequest): 
   const source =
     'plan' in work
       ? Source.read(resolve(cwd, work.plan), work.plan)
-      : new Source('--prompt', { lanes: [{ id: 'task', ...work }] });
+      : 'inline' in work
+        ? new Source('plan', work.inline)
+        : new Source('--prompt', { lanes: [{ id: 'task', ...work }] });
   const noWorktrees = 'whyNot' in start ? start.whyNot : undefined;
   const plan = loadPlan(source, { dir: file ? dirname(file) : cwd, roster, agent, noWorktrees });
   refuseProblems(source.problems.length > 0 ? 'invalid-plan' : 'invalid-config', [configSource, source]);
 
+  const settings = settingsOf(project, config);
+  const hasWorktrees = plan.lanes.some(({ place }) => place === 'worktree');
+  const { git, notes = [] } = hasWorktrees && 'commit' in start ? await draftGit(start, config) : {};
+  if (agent !== undefined && plan.lanes.every(({ task }) => task.kind !== 'agent' || task.agent.name !== agent)) {
+    notes.push('--agent has no effect, since no lane is left without an agent.');
+  }
+  if (base !== undefined && !git) notes.push('--base has no effect, since no lane has a worktree.');
+  return {
+    project,
+    snapshot: { ...settings, plan, git, notes: [...notes, ...planNotes(plan)] },
+    name: name === undefined ? { stem: (file ? toName(parse(file).name) : 'prompt') || 'wave' } : { exactly: name },
+  };
+}
+
+/** The part of a snapshot that does not depend on the plan. Refuses a policy that cannot be kept here. */
+export function settingsOf(project: Project, config: Config) {
   const policy = compilePolicy(config.gate, project.dir, callerEnvironment());
   const unfit = whyNotUnattended(policy);
   if (unfit)
@@ -66,27 +84,7 @@ export async function draftWave({ cwd, work, agent, name, base }: WaveRequest): 
   if (policy.isolation === 'sandbox') requireSandbox(callerEnvironment());
   const checkout = existsSync(join(project.dir, CONFIG_FILE)) ? project.dir : (project.repository?.root ?? project.dir);
 
-  const hasWorktrees = plan.lanes.some(({ place }) => place === 'worktree');
-  const { git, notes = [] } = hasWorktrees && 'commit' in start ? await draftGit(start, config) : {};
-  if (agent !== undefined && plan.lanes.every(({ task }) => task.kind !== 'agent' || task.agent.name !== agent)) {
-    notes.push('--agent has no effect, since no lane is left without an agent.');
-  }
-  if (base !== undefined && !git) notes.push('--base has no effect, since no lane has a worktree.');
-  const { standby, notify, keepAwake } = config;
-  return {
-    project,
-    snapshot: {
-      project: project.dir,
-      checkout,
-      policy,
-      plan,
-      git,
-      standby,
-      notify,
-      keepAwake,
-      credentials: secretNames(callerEnvironment()),
-      notes: [...notes, ...planNotes(plan)],
-    },
-    name: name === undefined ? { stem: (file ? toName(parse(file).name) : 'prompt') || 'wave' } : { exactly: name },
-  };
+  const { standby, notify, keepAwake, minFreeDisk } = config;
+  const credentials = secretNames(callerEnvironment());
+  return { project: project.dir, checkout, policy, standby, notify, keepAwake, minFreeDisk, credentials };
 }

@@ -1,4 +1,5 @@
 import type { Aftermath, Failure, LaneEnd, Progress } from '../lane/progress.ts';
+import type { Lane } from '../plan/plan.ts';
 
 /** A line of the journal. `request` names the inbox request that an event answers. */
 export type WaveEvent =
@@ -11,9 +12,24 @@ export type WaveEvent =
   | { type: 'lane-ended'; lane: string; end: LaneEnd; progress?: Progress; aftermath?: Aftermath }
   | { type: 'lane-skipped'; lane: string; failure: Failure }
   | { type: 'stopped'; request: string; lanes: string[] }
-  | { type: 'resumed'; request: string; lanes: string[]; note?: string }
+  | ({ type: 'resumed'; request: string; lanes: string[] } & Reopening)
+  | ({ type: 'edited'; request: string; released: string[] } & Revision)
+  | { type: 'added'; request?: string; added: Lane }
+  | { type: 'refused'; request: string; message: string; hint: string }
   | { type: 'warning'; text: string }
   | { type: 'wave-standby'; resumeAt: string }
   | { type: 'wave-ended' };
 
 export type JournalEntry = WaveEvent & { at: string };
+
+/** What a lane is started again with: a person's note or approval, or the planning's word on its last answer. */
+export interface Reopening {
+  note?: string;
+  approvedBy?: string;
+  feedback?: string;
+}
+
+export interface Revision {
+  changed: Pick<Lane, 'id' | 'needs' | 'place'>[];
+  order: number[];
+}

@@ -6,6 +6,7 @@ import type { Lane } from '../plan/plan.ts';
 import { NightlaneError } from '../store/errors.ts';
 import { ifThere, listFolder } from '../store/files.ts';
 import { stateHome } from '../store/home.ts';
+import { JournalReader } from './journal.ts';
 import { readWave, type Wave, wavesFolder } from './wave.ts';
 
 export interface Target {
@@ -20,9 +21,11 @@ export function findTarget(cwd: string, target: string): Target {
   const [name = '', ...rest] = target.split('/');
   const wave = findWave(cwd, name);
   const id = rest.join('/');
-  const lane = wave.plan.lanes.find((each) => each.id === id);
-  if (lane || id === '') return { wave, lane };
-  const ids = wave.plan.lanes.map((each) => each.id);
+  if (id === '') return { wave };
+  const { lanes } = new JournalReader(wave).state.plan;
+  const lane = lanes.find((each) => each.id === id);
+  if (lane) return { wave, lane };
+  const ids = lanes.map((each) => each.id);
   throw new NightlaneError('not-found', `The wave ${name} has no lane "${id}".`, `Its lanes are: ${listed(ids)}.`);
 }
 
@@ -47,7 +50,7 @@ export function findWave(cwd: string, name: string): Wave {
 }
 
 export function projectWaves(cwd: string): Wave[] {
-  return wavesIn(foldersAround(cwd));
+  return wavesIn(foldersAround(cwd)).filter(({ planningIn }) => !planningIn);
 }
 
 export function allWaves(): Wave[] {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Lane } from '../plan/plan.ts';
 import { listFolder, readRecord, writeRecord } from '../store/files.ts';
 import { type Wave, wavePaths } from './wave.ts';
 
@@ -10,7 +11,12 @@ export type Request =
   /** The conductor with the pid `replaces` makes way for one with the caller's environment. */
   | { type: 'resume'; lane?: string; note?: string; replaces?: number }
   /** Resumes only what was cut off along with the conductor, as by a reboot. */
-  | { type: 'recover' };
+  | { type: 'recover' }
+  | { type: 'edit'; lane: string; needs: string[] }
+  | { type: 'approve'; lane: string; by: string }
+  /** Has a lane that is done, and has no worktree, answer again. */
+  | { type: 'recall'; lane: string; feedback: string }
+  | { type: 'add'; lane: Lane };
 
 export function post(wave: Wave, request: Request): string {
   const id = `${Date.now()}-${randomUUID().slice(0, 8)}`;

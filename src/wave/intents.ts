@@ -1,5 +1,5 @@
 import { firstProgress, type Progress } from '../lane/progress.ts';
-import { resumedProgress, withNote } from '../lane/resume.ts';
+import { approvedProgress, recalledProgress, resumedProgress, withNote } from '../lane/resume.ts';
 import type { Lane } from '../plan/plan.ts';
 import type { WaveEvent } from './events.ts';
 import type { Action } from './scheduler.ts';
@@ -13,6 +13,8 @@ export function eventFor(action: Action, state: WaveState): WaveEvent {
   switch (action.type) {
     case 'start':
       return { type: 'lane-started', lane, progress: startingPoint(action.lane, laneState(state, lane)) };
+    case 'add':
+      return { type: 'added', added: action.lane };
     case 'skip':
       return {
         type: 'lane-skipped',
@@ -28,6 +30,8 @@ export function eventFor(action: Action, state: WaveState): WaveEvent {
 
 function startingPoint(lane: Lane, { phase, progress = firstProgress(lane) }: LaneState): Progress {
   if (phase.name !== 'waiting') return progress;
+  if (phase.approvedBy) return approvedProgress(lane, progress, phase.approvedBy);
+  if (phase.feedback) return recalledProgress(lane, progress, phase.feedback);
   return phase.resumedFrom
     ? resumedProgress(lane, progress, phase.resumedFrom, phase.note)
     : withNote(progress, phase.note);

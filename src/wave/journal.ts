@@ -1,7 +1,8 @@
 import { fdatasyncSync, ftruncateSync, openSync, writeFileSync } from 'node:fs';
 import { LineReader } from '../store/lines.ts';
+import { apply } from './apply.ts';
 import type { JournalEntry, WaveEvent } from './events.ts';
-import { apply, initialState, type WaveState } from './state.ts';
+import { initialState, type WaveState } from './state.ts';
 import { type Wave, wavePaths } from './wave.ts';
 
 /** A wave's state, as far as its journal has been read. */

@@ -19,8 +19,9 @@ export function laneContexts(wave: Wave, journal: Journal, lockFd: number) {
     wave,
     home,
     env,
-    project: wave.project,
-    checkout: wave.checkout,
+    project: wave.planningIn ?? wave.project,
+    checkout: wave.planningIn ?? wave.checkout,
+    minFreeDisk: wave.minFreeDisk,
     notifies: Boolean(wave.notify),
     standby: wave.standby,
     policy: wave.policy,
@@ -29,9 +30,9 @@ export function laneContexts(wave: Wave, journal: Journal, lockFd: number) {
   };
 
   const mergers: LaneContext['mergers'] = () =>
-    wave.plan.lanes.flatMap(({ id, accept }) => {
+    journal.state.plan.lanes.flatMap(({ id, accept, env }) => {
       const { stage, commit } = laneState(journal.state, id).progress ?? {};
-      return commit && (stage === 'merge' || stage === 'finish') ? { accept, commit, landed: stage === 'finish' } : [];
+      return commit && (stage === 'merge' || stage === 'finish') ? { accept, env, commit } : [];
     });
 
   return (lane: Lane, signal: AbortSignal): LaneContext => ({
@@ -40,8 +41,8 @@ export function laneContexts(wave: Wave, journal: Journal, lockFd: number) {
     signal,
     mergers,
     barrier: (agent) =>
-      journal.state.barred.get(agent) ?? overBudget(wave.plan, journal.state, look(wave, journal.state))(lane),
-    costLeft: () => costLeft(wave.plan, journal.state, look(wave, journal.state), lane),
+      journal.state.barred.get(agent) ?? overBudget(journal.state.plan, journal.state, look(wave, journal.state))(lane),
+    costLeft: () => costLeft(journal.state.plan, journal.state, look(wave, journal.state), lane),
     queueToMerge: () => shared.queueToMerge(signal),
     record(progress, { end, aftermath }) {
       const common = { lane: lane.id, progress, aftermath };
@@ -57,7 +58,7 @@ export function laneContexts(wave: Wave, journal: Journal, lockFd: number) {
 
 export function laneGit({ dir, name, git }: Wave, lockFds: number[] = []): LaneGit | undefined {
   if (!git) return undefined;
-  const { commonDir, settings, programs, subfolder, setup } = git;
+  const { commonDir, settings, programs, subfolder, setup, extras } = git;
   const lockPath = repositoryLock(wavePaths(dir).home, commonDir);
   return {
     repository: { gitDir: commonDir, settings, programs, lockFds },
@@ -65,6 +66,7 @@ export function laneGit({ dir, name, git }: Wave, lockFds: number[] = []): LaneG
     branch: waveBranch(name),
     subfolder,
     setup,
+    extras,
   };
 }
 

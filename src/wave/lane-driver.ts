@@ -50,7 +50,7 @@ export class LaneDriver {
   /** Active by the journal, but just started, or started by an earlier conductor. */
   #undriven(): Lane[] {
     const isActive = (id: string) => laneState(this.#journal.state, id).phase.name === 'active';
-    return this.#wave.plan.lanes.filter(({ id }) => isActive(id) && !this.#driving.has(id));
+    return this.#journal.state.plan.lanes.filter(({ id }) => isActive(id) && !this.#driving.has(id));
   }
 
   /** Rejects only if the journal cannot be written. That ends this process, and the sentinel tries afresh. */

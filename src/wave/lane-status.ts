@@ -9,11 +9,12 @@ import { describeEnding } from '../job/describe.ts';
 import { tailOf } from '../job/output.ts';
 import { hasKeeper, readJob } from '../job/record.ts';
 import { lanePaths } from '../lane/paths.ts';
-import { type Aftermath, currentAgent, type Failure, type Progress, type Stage } from '../lane/progress.ts';
+import type { Aftermath, Failure, Progress, Stage } from '../lane/progress.ts';
+import { agentOf, conversationsIn, dialoguesIn, isSpoken, partAt } from '../lane/roles.ts';
 import { quoteCommand } from '../os/programs.ts';
 import type { Lane } from '../plan/plan.ts';
 import { type Approval, holdReason } from './approvals.ts';
-import { conversationsOf } from './outlook.ts';
+import { progressNow } from './outlook.ts';
 import type { LaneState } from './state.ts';
 import type { Wave } from './wave.ts';
 
@@ -28,6 +29,9 @@ export interface LaneStatus extends Partial<Failure>, TotalUsage, Aftermath {
   resumes: number;
   startedAt?: string;
   endedAt?: string;
+  /** While the lane is live. */
+  stage?: Stage;
+  port?: number;
   /** The last thing that a live lane was seen to do. */
   activity?: string;
   agent?: string;
@@ -36,6 +40,10 @@ export interface LaneStatus extends Partial<Failure>, TotalUsage, Aftermath {
   conversation?: string;
   /** What the check of a writing lane's journeys came to. `skipped` means that there are none. */
   check?: Progress['check'];
+  /** The last verdict on its work. */
+  review?: Progress['review'];
+  /** The lane whose arbiter added this one. */
+  follows?: string;
   branch?: string;
   worktree?: string;
   /** Its commands that wait for a person. */
@@ -50,15 +58,15 @@ interface WaveFacts {
   approvals: Approval[];
 }
 
-const VERIFYING: Stage[] = ['commit', 'accept', 'check', 'merge', 'finish'];
+const VERIFYING: Stage[] = ['commit', 'accept', 'check', 'review', 'arbitrate', 'merge', 'finish'];
 const REFUSALS_SHOWN = 5;
 const LONGEST_REFUSED = 300;
 
 export function laneStatus(wave: Wave, lane: Lane, state: LaneState, facts: WaveFacts): LaneStatus {
   const { isCrewed } = facts;
   const { phase, progress, leftovers, strangers, notes, startedAt, endedAt } = state;
-  const conversations = conversationsOf(wave, lane, state);
-  const agent = lane.task.kind === 'agent' ? currentAgent(lane.task, progress) : undefined;
+  const latest = progressNow(wave, lane, state);
+  const writer = partAt(lane, latest, 'work');
   // The journal hears of a question only from a conductor, and there may be none.
   const approvals = facts.approvals.filter((each) => each.lane === lane.id);
   const held = approvals[0] ? holdReason(approvals[0]) : phase.name === 'active' ? phase.held : undefined;
@@ -72,15 +80,19 @@ export function laneStatus(wave: Wave, lane: Lane, state: LaneState, facts: Wave
     stopping: phase.name === 'active' && state.stop ? true : undefined,
     needs: lane.needs,
     attempts: progress?.attempts ?? 0,
-    resumes: progress?.dialogue.resumes ?? 0,
+    resumes: dialoguesIn(progress).reduce((sum, { resumes }) => sum + resumes, 0),
+    stage: phase.name === 'active' ? progress?.stage : undefined,
+    port: phase.name === 'active' ? progress?.port : undefined,
     startedAt,
     endedAt,
     activity: phase.name === 'active' && progress ? (isCrewed ? activityOf : fateOf)(wave, lane, progress) : undefined,
-    agent: agent?.name,
-    session: conversations.at(-1)?.session,
+    agent: writer && agentOf(writer).name,
+    session: writer?.dialogue.conversations.at(-1)?.session,
     conversation: phase.name === 'failed' && progress ? conversationCommand(wave, lane, progress) : undefined,
-    ...totalUsage(conversations.map(({ usage }) => usage)),
+    ...totalUsage(conversationsIn(latest).map(({ usage }) => usage)),
     check: progress?.check,
+    review: progress?.review,
+    follows: lane.follows,
     branch: lane.write && progress?.base ? laneBranch(wave.name, lane.id) : undefined,
     worktree: [progress?.worktree?.path].find((path) => path && existsSync(path)),
     approvals,
@@ -90,7 +102,7 @@ export function laneStatus(wave: Wave, lane: Lane, state: LaneState, facts: Wave
       .map(({ at, command, rule, reason }) => ({ at, command: command.slice(0, LONGEST_REFUSED), rule, reason })),
     leftovers,
     strangers,
-    notes: [...(progress?.dialogue.moves ?? []), ...notes],
+    notes: [...dialoguesIn(progress).flatMap(({ moves = [] }) => moves), ...notes],
   };
 }
 
@@ -102,10 +114,11 @@ function stateName({ phase, progress }: LaneState): LaneStatus['state'] {
 function activityOf(wave: Wave, { id }: Lane, progress: Progress): string {
   const { stage, commands } = progress;
   if (stage === 'setup' || stage === 'accept') return `${stage}: ${commands[0]}`;
-  if (stage !== 'work') return stage;
+  if (!isSpoken(stage)) return stage;
   const dir = lanePaths(wave.dir, id).job(progress);
   const digest = readDigest(dir);
-  return digest ? (digest.activity ?? '') : tailOf(dir, 'stdout', 1, 200) || tailOf(dir, 'stderr', 1, 200);
+  const last = digest ? (digest.activity ?? '') : tailOf(dir, 'stdout', 1, 200) || tailOf(dir, 'stderr', 1, 200);
+  return stage === 'work' ? last : [stage, last].filter(Boolean).join(': ');
 }
 
 /** With no conductor, a lane gets no further than the end of its job. */

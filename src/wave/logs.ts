@@ -24,12 +24,13 @@ const STREAMS = ['stdout', 'stderr'] as const;
 const LONGEST_LINE = 65536;
 
 export async function* readLogs({ wave, lane }: Target, { follow = false, raw = false }) {
-  const logs = (lane ? [lane] : wave.plan.lanes).map((each) => new LaneLog(wave, each, raw));
+  const logs: LaneLog[] = [];
   const journal = new JournalReader(wave);
   const changes = new Changes(wave.dir);
   try {
     for (; ; await changes.next()) {
       const state = journal.catchUp();
+      for (const each of (lane ? [lane] : state.plan.lanes).slice(logs.length)) logs.push(new LaneLog(wave, each, raw));
       const open = logs.filter(({ id }) => !hasEnded(laneState(state, id)));
       const isLast = !follow || open.length === 0 || !hasCrew(wave);
       const folders = open.flatMap(({ id }) => {
@@ -84,7 +85,7 @@ class LaneLog {
   }
 
   #heading(stage: Stage, { command }: JobRecord): string {
-    return stage === 'work' || stage === 'check' ? stage : `${stage}: ${command.at(-1)}`;
+    return stage === 'setup' || stage === 'accept' ? `${stage}: ${command.at(-1)}` : stage;
   }
 
   #readersFor(dir: string) {

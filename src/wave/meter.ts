@@ -1,6 +1,7 @@
 import { totalUsage } from '../agents/usage.ts';
 import type { Progress } from '../lane/progress.ts';
 import type { Conversation } from '../lane/recovery/dialogue.ts';
+import { conversationsIn } from '../lane/roles.ts';
 
 export interface Spent {
   cost: number;
@@ -29,7 +30,7 @@ export function timeOn({ elapsedMs, runningSince }: Meter, now: number): number 
 }
 
 export function spentIn(lanes: { progress?: Progress }[]): Spent {
-  return spentOn(lanes.flatMap(({ progress }) => progress?.dialogue.conversations ?? []));
+  return spentOn(lanes.flatMap(({ progress }) => conversationsIn(progress)));
 }
 
 export function spentOn(conversations: Conversation[]): Spent {

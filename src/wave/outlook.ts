@@ -1,8 +1,9 @@
 import { Account, type Standing } from '../agents/account.ts';
 import { readDigest } from '../agents/digest.ts';
 import { lanePaths } from '../lane/paths.ts';
-import { currentAgent } from '../lane/progress.ts';
-import { type Conversation, withConversation } from '../lane/recovery/dialogue.ts';
+import type { Progress } from '../lane/progress.ts';
+import { withConversation } from '../lane/recovery/dialogue.ts';
+import { agentOf, conversationsIn, partAt } from '../lane/roles.ts';
 import type { Lane } from '../plan/plan.ts';
 import { type Spent, spentOn } from './meter.ts';
 import { type LaneState, laneState, type WaveState } from './state.ts';
@@ -28,29 +29,27 @@ export function look(wave: Wave, state: WaveState): Outlook {
       standings.set(agent, standing);
       return standing;
     },
-    spent: (lane) => spentOn(conversationsOf(wave, lane, laneState(state, lane.id))),
+    spent: (lane) => spentOn(conversationsIn(progressNow(wave, lane, laneState(state, lane.id)))),
     isSpending(lane) {
-      const { progress } = laneState(state, lane.id);
-      if (lane.task.kind !== 'agent' || !progress) return false;
-      return (
-        progress.stage === 'prepare' ||
-        (progress.stage === 'work' && !runningCall(wave, lane, laneState(state, lane.id))?.ending)
-      );
+      const known = laneState(state, lane.id);
+      if (known.progress?.stage === 'prepare') return lane.task.kind === 'agent';
+      return partAt(lane, known.progress) !== undefined && !runningCall(wave, lane, known)?.digest.ending;
     },
   };
 }
 
 /** The journal hears of a call only when it ends. Until then, the call's own folder has the news. */
-export function conversationsOf(wave: Wave, lane: Lane, state: LaneState): Conversation[] {
-  const { progress } = state;
-  const digest = runningCall(wave, lane, state);
-  if (!progress || !digest || lane.task.kind !== 'agent') return progress?.dialogue.conversations ?? [];
+export function progressNow(wave: Wave, lane: Lane, state: LaneState): Progress | undefined {
+  const call = runningCall(wave, lane, state);
+  if (!call || !state.progress) return state.progress;
+  const { part, digest } = call;
   const { session, usage, replied = false } = digest;
-  return withConversation(progress.dialogue, { agent: currentAgent(lane.task, progress).name, session, usage, replied })
-    .conversations;
+  const dialogue = withConversation(part.dialogue, { agent: agentOf(part).name, session, usage, replied });
+  return { ...state.progress, [part.field]: dialogue };
 }
 
-function runningCall(wave: Wave, { id, task }: Lane, { phase, progress }: LaneState) {
-  const isCalling = task.kind === 'agent' && phase.name === 'active' && progress?.stage === 'work';
-  return isCalling ? readDigest(lanePaths(wave.dir, id).job(progress)) : undefined;
+function runningCall(wave: Wave, lane: Lane, { phase, progress }: LaneState) {
+  const part = phase.name === 'active' ? partAt(lane, progress) : undefined;
+  const digest = part && progress && readDigest(lanePaths(wave.dir, lane.id).job(progress));
+  return part && digest && { part, digest };
 }

@@ -1,11 +1,12 @@
 import type { Failure } from '../lane/progress.ts';
 import type { Lane, Plan } from '../plan/plan.ts';
 import { overBudget, timeLeft } from './budget.ts';
+import { nextFollowUp } from './follow-up.ts';
 import type { Outlook } from './outlook.ts';
 import { hasEnded, laneState, type Phase, type WaveState } from './state.ts';
 
 export type Action =
-  | { type: 'start'; lane: Lane }
+  | { type: 'start' | 'add'; lane: Lane }
   | { type: 'skip'; lane: Lane; need: string }
   /** `cancel` ends a lane that is not running. `interrupt` has a running one end itself. */
   | { type: 'cancel' | 'interrupt'; lane: Lane; failure: Failure }
@@ -17,6 +18,8 @@ const SCOUT_CHECK_MS = 1000;
 
 /** What to do next. Pure: the same state and outlook always give the same actions. */
 export function schedule(plan: Plan, state: WaveState, outlook: Outlook): Action[] {
+  const followUp = nextFollowUp(plan, state);
+  if (followUp) return [{ type: 'add', lane: followUp }];
   const lanes = [...state.lanes.values()];
   if (lanes.every(hasEnded)) return state.endedAt ? [] : [{ type: 'end' }];
 
@@ -27,7 +30,9 @@ export function schedule(plan: Plan, state: WaveState, outlook: Outlook): Action
   for (const lane of plan.order.flatMap((index) => plan.lanes[index] ?? [])) {
     const { phase, stop } = laneState(state, lane.id);
     if (phase.name === 'failed' || phase.name === 'skipped') broken.add(lane.id);
-    if (phase.name !== 'active' && phase.name !== 'waiting' && phase.name !== 'standby') continue;
+    if (broken.has(lane.id) || phase.name === 'done') continue;
+    // Waiting for a person costs nothing, so no budget ends it.
+    if (phase.name === 'held' && !stop) continue;
 
     const failure = stop ?? budgetFailure(lane);
     const need = lane.needs.find((id) => broken.has(id));

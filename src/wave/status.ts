@@ -37,10 +37,10 @@ export function waveStatus(wave: Wave, journal = new JournalReader(wave)): WaveS
   const isCrewed = !journal.catchUp().endedAt && hasCrew(wave);
   const state = journal.catchUp();
   const approvals = approvalsOf(wave, state);
-  const lanes = wave.plan.lanes.map((lane) =>
+  const lanes = state.plan.lanes.map((lane) =>
     laneStatus(wave, lane, laneState(state, lane.id), { isCrewed, approvals }),
   );
-  const resumeAt = standsByUntil(wave.plan, state);
+  const resumeAt = standsByUntil(state.plan, state);
   const missingVariables = state.missing;
   const lacking = `The wave was started with ${missingVariables.join(', ')}, which its present conductor was not given. Set that and run: nightlane resume ${wave.name}`;
   const outcome = lanes.every((lane) => lane.state === 'done') ? 'done' : 'failed';
@@ -64,8 +64,8 @@ export function waveStatus(wave: Wave, journal = new JournalReader(wave)): WaveS
 
 function waveUsage(lanes: LaneStatus[]): TotalUsage {
   const spenders = lanes.filter(
-    ({ agent, session, tokens, attempts, state }) =>
-      agent && (session ?? tokens ?? (attempts > 0 && state !== 'standby')),
+    ({ agent, session, tokens, attempts, state, review }) =>
+      session ?? tokens ?? review ?? (agent && attempts > 0 && state !== 'standby'),
   );
   const { knownCost } = totalUsage(spenders.map((lane) => ({ ...lane, cost: lane.knownCost })));
   return { ...totalUsage(spenders), knownCost };

@@ -3,15 +3,19 @@ import type { Config } from '../config/config.ts';
 import type { Policy } from '../gate/types.ts';
 import type { ProgramSettings } from '../git/programs.ts';
 import { type Project, projectFolder } from '../git/project.ts';
+import type { Extras } from '../lane/context.ts';
 import type { Plan } from '../plan/plan.ts';
 import { readRecord } from '../store/files.ts';
 
 /** All that a wave goes by, fixed at its start. Later edits to the plan or the configuration do not reach it. */
-export interface Snapshot extends Pick<Config, 'standby' | 'notify' | 'keepAwake'> {
+export interface Snapshot extends Pick<Config, 'standby' | 'notify' | 'keepAwake' | 'minFreeDisk'> {
   name: string;
   project: string;
   startedAt: string;
+  /** As it was at the start. The state has it with later edits and added lanes. */
   plan: Plan;
+  /** Set in a wave that makes a plan: the copy of the project in which its lanes run. */
+  planningIn?: string;
   policy: Policy;
   /** The user's own folder as the gate sees it: the project's, or its repository if it has no nightlane.yaml. */
   checkout: string;
@@ -31,6 +35,7 @@ export interface WaveGit {
   /** `key=value` settings for the runner's own git commands. */
   settings: string[];
   programs: ProgramSettings;
+  extras?: Extras;
 }
 
 export interface Wave extends Snapshot {

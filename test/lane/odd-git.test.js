@@ -1,14 +1,12 @@
 import { rmSync } from 'node:fs';
 import { describe, expect } from 'vitest';
 import { withFakeClaude } from '../support/fake-agent.js';
-import { unjudged } from '../support/waves.js';
+import { afterLanding, landed, unjudged } from '../support/waves.js';
 import { test, waitFor } from '../support/world.js';
 
-const landed = (world) => world.git('diff', '--name-only', 'main', 'nightlane/plan').split('\n').filter(Boolean);
 const GIT = 'git -c user.name=A -c user.email=a@example.com -c protocol.file.allow=always';
 /** Starts before the lane `first` has landed, and goes on after. */
-const afterFirst = (world) =>
-  `touch ${world.flag('began').path}; for i in $(seq 500); do git diff --quiet HEAD nightlane/plan || break; sleep 0.1; done`;
+const afterFirst = (world) => `touch ${world.flag('began').path}; ${afterLanding('HEAD')}`;
 const first = (world, run, more) => ({
   id: 'first',
   write: true,

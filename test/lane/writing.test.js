@@ -2,10 +2,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { withFakeClaude } from '../support/fake-agent.js';
-import { unjudged } from '../support/waves.js';
+import { landed, unjudged } from '../support/waves.js';
 import { test, until, World, waitFor } from '../support/world.js';
 
-const landed = (world) => world.git('diff', '--name-only', 'main', 'nightlane/plan').split('\n').filter(Boolean);
 /** A command that makes each of two lanes wait until both have started from the same commit. */
 const meet = (world, me, other) => `touch '${world.flag(me).path}'; ${waitFor(world.flag(other))}`;
 

@@ -41,3 +41,10 @@ export async function killCrew(world, wave) {
   for (const pid of [sentinel, conductor]) process.kill(pid, 'SIGKILL');
   await until(async () => (await world.status(wave)).state === 'interrupted');
 }
+
+/** The files in which the wave's branch differs from main. */
+export const landed = (world) => world.git('diff', '--name-only', 'main', 'nightlane/plan').split('\n').filter(Boolean);
+
+/** A shell command that waits until the wave's branch differs from a commit, for 50 seconds at most. */
+export const afterLanding = (commit) =>
+  `for i in $(seq 500); do git diff --quiet ${commit} nightlane/plan || break; sleep 0.1; done`;

@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { sortGraph } from '../../src/plan/graph.ts';
+import { apply } from '../../src/wave/apply.ts';
 import { schedule } from '../../src/wave/scheduler.ts';
-import { apply, initialState } from '../../src/wave/state.ts';
+import { initialState } from '../../src/wave/state.ts';
 
 const sketches = fc.array(fc.record({ needs: fc.array(fc.nat(), { maxLength: 3 }), fails: fc.boolean() }), {
   minLength: 1,

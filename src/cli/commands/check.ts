@@ -1,3 +1,4 @@
+import { plain } from '../../config/plain.ts';
 import { enclosingLane } from '../../job/list.ts';
 import { check as runCheck } from '../../proof/check.ts';
 import * as decide from '../../proof/decide.ts';
@@ -6,7 +7,7 @@ import { NightlaneError } from '../../store/errors.ts';
 import { stateHome } from '../../store/home.ts';
 import { type JsonOption, report } from '../print.ts';
 import { renderCheck } from '../render/check.ts';
-import { paint, plain, table } from '../render/text.ts';
+import { paint, table } from '../render/text.ts';
 
 const EXIT_CODES = { same: 0, additive: 0, regressed: 1, inconclusive: 3 };
 /** What a lane, or one of the agent CLIs, sets for the commands that it runs. */

@@ -14,6 +14,19 @@ export async function stop(target: string, options: JsonOption): Promise<void> {
   report(await control.stop(findTarget(process.cwd(), target)), options, renderWave);
 }
 
+export async function edit(target: string, options: JsonOption & { needs: string[] }): Promise<void> {
+  refuseInsideLane('change a wave', 'Say what you need in your final message.');
+  const { wave, lane } = findTarget(process.cwd(), target);
+  if (!lane)
+    throw new NightlaneError(
+      'usage',
+      'Name the lane to edit.',
+      `For example: nightlane edit ${wave.name}/LANE --needs a,b`,
+    );
+  const needs = options.needs.flatMap((ids) => ids.split(/[\s,]+/)).filter(Boolean);
+  report(await control.edit(wave, lane.id, needs), options, renderWave);
+}
+
 export async function resume(target: string | undefined, options: JsonOption & { note?: string }): Promise<void> {
   refuseInsideLane();
   if (target !== undefined) {

@@ -1,11 +1,12 @@
 import { createInterface } from 'node:readline';
+import { plain } from '../../config/plain.ts';
 import { judgeCommand } from '../../gate/judge.ts';
 import { localGate } from '../../gate/policy/local.ts';
 import type { Verdict } from '../../gate/types.ts';
 import { quoteCommand } from '../../os/programs.ts';
 import { NightlaneError } from '../../store/errors.ts';
 import { type JsonOption, printBytes, report } from '../print.ts';
-import { paint, plain } from '../render/text.ts';
+import { paint } from '../render/text.ts';
 
 interface CheckOptions extends JsonOption {
   unattended?: boolean;

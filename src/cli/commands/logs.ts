@@ -1,7 +1,8 @@
+import { plain } from '../../config/plain.ts';
 import { findTarget } from '../../wave/find.ts';
 import { type LogItem, readLogs } from '../../wave/logs.ts';
 import { type JsonOption, printBytes, report } from '../print.ts';
-import { indent, paint, plain } from '../render/text.ts';
+import { indent, paint } from '../render/text.ts';
 
 export async function logs(name: string, options: JsonOption & { follow?: boolean; raw?: boolean }): Promise<void> {
   const target = findTarget(process.cwd(), name);

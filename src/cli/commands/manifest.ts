@@ -1,11 +1,11 @@
 import { formatDuration } from '../../config/duration.ts';
+import { plain } from '../../config/plain.ts';
 import { localGate } from '../../gate/policy/local.ts';
 import { type Listing, type Manifest, manifestOf } from '../../gate/policy/manifest.ts';
 import { readRecord } from '../../store/files.ts';
 import { findWave } from '../../wave/find.ts';
 import { wavePaths } from '../../wave/wave.ts';
 import { type JsonOption, report } from '../print.ts';
-import { plain } from '../render/text.ts';
 
 export async function manifest(name: string | undefined, options: JsonOption): Promise<void> {
   const cwd = process.cwd();

@@ -11,11 +11,11 @@ export async function diff(target: string, options: JsonOption): Promise<void> {
   await printBytes(patch);
 }
 
-export function collect(name: string, options: JsonOption & { out?: string }): void {
-  report(collectMessages(findWave(process.cwd(), name), options.out), options, renderCollection);
+export async function collect(name: string, options: JsonOption & { out?: string }): Promise<void> {
+  report(await collectMessages(findWave(process.cwd(), name), options.out), options, renderCollection);
 }
 
-function renderCollection({ out, lanes }: Collection): string {
+function renderCollection({ out, lanes, report }: Collection): string {
   const rows = lanes.map(({ id, file, suspect, reason = '' }) => [
     id,
     file ? `${id}.md` : '',
@@ -23,5 +23,5 @@ function renderCollection({ out, lanes }: Collection): string {
       ? `${paint('yellow', 'suspect')}: ${oneLine(reason, 200)}`
       : reason && `not collected: ${oneLine(reason, 200)}`,
   ]);
-  return [`Messages are in ${out}`, ...table(['lane', 'file', ''], rows)].join('\n');
+  return [`The report is ${report}`, `Messages are in ${out}`, ...table(['lane', 'file', ''], rows)].join('\n');
 }

@@ -34,9 +34,12 @@ export function defineGateCommands(program: Command): void {
   defineReport(program, 'approvals', 'list the commands that wait for a person, in all projects', ['approvals']).action(
     async (options) => (await approvals()).approvals(options),
   );
-  defineReport(program, 'approve <id>', 'let a waiting command run', ['approve 3fa9c210']).action(async (id, options) =>
-    (await approvals()).answer(id, 'approved', options),
-  );
+  defineReport(
+    program,
+    'approve <id>',
+    'let a waiting command run or, with WAVE/LANE, land work that its review rejected',
+    ['approve 3fa9c210', 'approve tidy/fix'],
+  ).action(async (id, options) => (await approvals()).answer(id, 'approved', options));
   defineReport(program, 'deny <id>', 'refuse a waiting command', ['deny 3fa9c210']).action(async (id, options) =>
     (await approvals()).answer(id, 'denied', options),
   );

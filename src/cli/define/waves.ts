@@ -5,6 +5,17 @@ const control = () => import('../commands/control.ts');
 const results = () => import('../commands/results.ts');
 
 export function defineWaveCommands(program: Command): void {
+  defineReport(
+    program,
+    'plan <task...>',
+    'have an agent turn a task, or a file that holds one, into a plan to read and run',
+    ['plan "Add a --json flag to the report command, and document it"', 'plan task.md --out evening.yaml'],
+  )
+    .option('--out <plan>', 'where to write it (default: plan.yaml, or the next free name)')
+    .option('--force', 'replace that file if it exists')
+    .option('--agent <name>', 'the agent that plans, and that the plan names as its default')
+    .action(async (task, options) => (await import('../commands/plan.ts')).plan(task, options));
+
   defineReport(program, 'run [plan]', 'run a plan, or one task, and show it live', [
     'run plan.yaml',
     'run --prompt "Fix the failing test" --write --agent codex',
@@ -41,11 +52,17 @@ export function defineWaveCommands(program: Command): void {
     .option('--note <text>', 'tell the agent this as it carries on')
     .action(async (target, options) => (await control()).resume(target, options));
 
+  defineReport(program, 'edit <wave/lane>', 'change what a lane that has not started waits for', [
+    'edit tidy/docs --needs survey,fix',
+  ])
+    .requiredOption('--needs <ids...>', 'all the lanes that it needs; "" for none')
+    .action(async (target, options) => (await control()).edit(target, options));
+
   defineReport(program, 'diff <wave[/lane]>', 'print what a wave has merged, or what one lane changed', [
     'diff tidy/fix',
   ]).action(async (target, options) => (await results()).diff(target, options));
 
-  defineReport(program, 'collect <wave>', "write each finished lane's final message to a file", [
+  defineReport(program, 'collect <wave>', "write a report for a pull request, and each lane's final message", [
     'collect tidy --out answers',
   ])
     .option('--out <dir>', "where to write (default: in the wave's own folder)")

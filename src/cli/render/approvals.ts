@@ -1,7 +1,8 @@
 import { formatDuration } from '../../config/duration.ts';
+import { plain } from '../../config/plain.ts';
 import type { Approval } from '../../wave/approvals.ts';
 import type { LaneStatus } from '../../wave/lane-status.ts';
-import { oneLine, paint, plain } from './text.ts';
+import { oneLine, paint } from './text.ts';
 
 const INVISIBLE = /[^\P{C}\t\n]/gu;
 

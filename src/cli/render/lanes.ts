@@ -1,10 +1,11 @@
-import type { TotalUsage } from '../../agents/usage.ts';
+import { formatCost, type TotalUsage } from '../../agents/usage.ts';
 import { formatDuration } from '../../config/duration.ts';
+import { plain, plural } from '../../config/plain.ts';
 import type { LaneStatus } from '../../wave/lane-status.ts';
 import type { WaveStatus } from '../../wave/status.ts';
 import { renderApproval, renderRefusals } from './approvals.ts';
 import { renderAftermath } from './processes.ts';
-import { indent, oneLine, paint, plain, plural, type Style, table } from './text.ts';
+import { indent, oneLine, paint, type Style, table } from './text.ts';
 
 const STYLES: Record<LaneStatus['state'] | WaveStatus['state'], Style> = {
   waiting: 'dim',
@@ -25,7 +26,7 @@ export function paintState(state: keyof typeof STYLES): string {
 export function laneTable(lanes: LaneStatus[], columns = 160): string[] {
   const room = Math.max(30, columns - 50);
   const rows = lanes.map((lane) => {
-    const hasSpent = lane.agent !== undefined && lane.attempts > 0;
+    const hasSpent = (lane.agent ?? lane.review) !== undefined && lane.attempts > 0;
     const figures = hasSpent
       ? [lane.turns ? String(lane.turns) : '', formatTokens(lane.tokens), formatCost(lane)]
       : ['', '', ''];
@@ -56,12 +57,14 @@ export function laneNotes(lane: LaneStatus): string {
     ...tail('stderr', lane.stderr),
     ...Object.entries(facts).flatMap(([name, value]) => (value ? `${name}: ${plain(value)}` : [])),
   ];
-  const hasFailed = lane.state === 'failed' && lane.startedAt !== undefined;
+  const hasFailed =
+    lane.state === 'failed' ? lane.startedAt !== undefined : lane.state === 'held' && lane.cause !== undefined;
   const lines = [
     ...lane.approvals.map(renderApproval),
     ...(hasFailed ? evidence : []),
     ...(lane.cause === 'denied' ? [] : renderRefusals(lane)),
     ...renderAftermath(lane),
+    ...overruling(lane),
     ...lane.notes.map(plain),
   ];
   if (lines.length === 0 && (!hasFailed || lane.cause === 'stopped')) return '';
@@ -69,6 +72,12 @@ export function laneNotes(lane: LaneStatus): string {
     paint('bold', lane.id) + (hasFailed ? `: ${plain(lane.reason ?? '')}` : ''),
     ...lines.map((line) => indent(line)),
   ].join('\n');
+}
+
+function overruling({ review }: LaneStatus): string[] {
+  if (review?.verdict !== 'approved' || review.role === 'reviewer') return [];
+  const who = review.role === 'arbiter' ? `the arbiter ${review.by}` : review.by;
+  return [plain(`${who} approved it, against its review${review.reason && `: ${review.reason}`}`)];
 }
 
 export function spending(usage: TotalUsage): string {
@@ -90,10 +99,4 @@ function formatTokens(tokens: number | null): string {
   if (tokens === null) return '';
   if (tokens < 10_000) return String(tokens);
   return tokens < 1e6 ? `${Math.round(tokens / 1000)}k` : `${(tokens / 1e6).toFixed(1)}M`;
-}
-
-function formatCost({ cost, knownCost }: TotalUsage): string {
-  const dollars = `$${knownCost.toFixed(knownCost > 0 && knownCost < 0.01 ? 4 : 2)}`;
-  if (cost !== null) return dollars;
-  return knownCost > 0 ? `${dollars} + unknown` : 'unknown';
 }

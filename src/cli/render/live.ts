@@ -9,11 +9,14 @@ import { renderHeadline } from './wave.ts';
 export interface Display {
   show(status: WaveStatus): void;
   close(status: WaveStatus): void;
+  /** Whether it has something to show even though the journal has not grown. */
+  readonly isTicking: boolean;
 }
 
 /** With wrapping off, a line is one row however wide its characters are, so the frame can be erased by count. */
 const [NO_WRAP, WRAP] = ['\x1b[?7l', '\x1b[?7h'];
 const [UP, ERASE_ROW] = ['\x1b[A', '\x1b[2K'];
+export const HEARTBEAT_MS = 15_000;
 const BY_INTEREST: LaneStatus['state'][] = [
   'held',
   'running',
@@ -30,6 +33,7 @@ export class ScreenDisplay implements Display {
   readonly #screen: NodeJS.WriteStream;
   readonly #announced = new Set<string>();
   #rows = 0;
+  readonly isTicking = true;
 
   constructor(screen: NodeJS.WriteStream) {
     this.#screen = screen;
@@ -70,18 +74,25 @@ export class ScreenDisplay implements Display {
   }
 }
 
-/** Prints a line whenever a lane's state changes, for a log file or a pipe. */
+/** Prints a line whenever a lane's state changes, for a log file or a pipe. A reviewer or an arbiter is followed closely. */
 export class LineDisplay implements Display {
-  readonly #shown = new Map<string, string>();
+  readonly #shown = new Map<string, { news: string; at: number }>();
+  isTicking = false;
 
   show({ lanes }: WaveStatus): void {
     const time = new Date().toTimeString().slice(0, 8);
+    this.isTicking = lanes.some(isJudged);
     for (const lane of lanes) {
       const state = lane.attempts > 1 && !lane.endedAt ? `${lane.state}, attempt ${lane.attempts}` : lane.state;
       const news =
-        state + (lane.resumeAt ?? '') + (lane.stopping ? 'stopping' : '') + lane.approvals.map(({ id }) => id);
-      if (news === (this.#shown.get(lane.id) ?? 'waiting')) continue;
-      this.#shown.set(lane.id, news);
+        state +
+        (lane.resumeAt ?? '') +
+        (lane.stopping ? 'stopping' : '') +
+        lane.approvals.map(({ id }) => id) +
+        (isJudged(lane) ? lane.activity : '');
+      const last = this.#shown.get(lane.id) ?? { news: 'waiting', at: 0 };
+      if (news === last.news && !(isJudged(lane) && Date.now() - last.at >= HEARTBEAT_MS)) continue;
+      this.#shown.set(lane.id, { news, at: Date.now() });
       const detail = lane.approvals.length > 0 ? '' : laneDetail(lane, 200);
       print([time, lane.id, state, spending(lane), detail].filter(Boolean).join('  '));
       for (const approval of lane.approvals) print(indent(renderApproval(approval)));
@@ -92,4 +103,8 @@ export class LineDisplay implements Display {
     this.show(status);
     print('');
   }
+}
+
+function isJudged({ stage }: LaneStatus): boolean {
+  return stage === 'review' || stage === 'arbitrate';
 }

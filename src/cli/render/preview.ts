@@ -1,6 +1,7 @@
+import { plain } from '../../config/plain.ts';
 import { quoteCommand } from '../../os/programs.ts';
 import type { Preview } from '../../wave/preview.ts';
-import { indent, paint, plain } from './text.ts';
+import { indent, paint } from './text.ts';
 
 export function renderPreview({ wave, branch, parallel, setup, notes, lanes }: Preview): string {
   const steps = lanes.map(({ id, needs, write, place, accept, command }, index) => {

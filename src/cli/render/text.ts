@@ -1,17 +1,9 @@
 import { stripVTControlCharacters } from 'node:util';
+import { plain } from '../../config/plain.ts';
 
 const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
-/** Control characters other than tab and newline, and the marks that reorder text. */
-const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
 
 export type Style = keyof typeof STYLES;
-
-/** Text from an agent or a command must not be able to drive the terminal. */
-export function plain(text: string): string {
-  return stripVTControlCharacters(text)
-    .replace(/\r+\n?/g, '\n')
-    .replace(UNPRINTABLE, '');
-}
 
 export function oneLine(text: string, width = 100): string {
   const characters = [
@@ -29,10 +21,6 @@ export function paint(style: Style, text: string): string {
 
 export function indent(text: string, prefix = '  '): string {
   return text.replace(/^(?=.)/gm, prefix);
-}
-
-export function plural(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 /** Aligns rows of cells. The first row is the header, and a column with nothing under it is left out. */

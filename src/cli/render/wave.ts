@@ -1,6 +1,7 @@
+import { plain } from '../../config/plain.ts';
 import type { WaveStatus } from '../../wave/status.ts';
 import { elapsed, laneNotes, laneTable, localTime, paintState, spending } from './lanes.ts';
-import { paint, plain, table } from './text.ts';
+import { paint, table } from './text.ts';
 
 export function renderWave(status: WaveStatus): string {
   const overview = [renderHeadline(status), ...laneTable(status.lanes, process.stdout.columns)].join('\n');
@@ -83,7 +84,11 @@ function nextSteps({ wave, state, branch, lanes, resumeAt = '' }: WaveStatus): [
   if (failed) steps.push([`nightlane logs ${wave}/${failed.id}`, 'see what went wrong']);
   if (state === 'failed') steps.push([`nightlane resume ${wave}`, 'try the unfinished lanes again']);
   if (lanes.some((lane) => lane.state === 'done' && lane.branch)) {
-    steps.push([`nightlane diff ${wave}`, 'review the merged work'], [`git merge ${branch}`, 'take it']);
+    steps.push(
+      [`nightlane diff ${wave}`, 'review the merged work'],
+      [`nightlane collect ${wave}`, 'write a report for a pull request'],
+      [`git merge ${branch}`, 'take it'],
+    );
   } else if (state === 'done') steps.push([`nightlane collect ${wave}`, "save the lanes' final messages"]);
   return steps;
 }

@@ -3,10 +3,11 @@ import { Account, type Cooldown } from '../../agents/account.ts';
 import type { LaneContext } from '../context.ts';
 import { lanePaths } from '../paths.ts';
 import type { Failure, LaneEnd, Progress } from '../progress.ts';
+import { agentOf, type Cast } from '../roles.ts';
 import { type CallResult, callAgent } from './call.ts';
 import { diagnose } from './diagnose.ts';
 import { currentConversation, type Dialogue, withConversation } from './dialogue.ts';
-import { agentOf, type Cast, fallBack } from './fallback.ts';
+import { fallBack } from './fallback.ts';
 import { endOfLimit, isLimit, remedyFor, type Trouble } from './policy.ts';
 
 export interface Role extends Cast {

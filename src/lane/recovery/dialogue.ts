@@ -40,3 +40,9 @@ export function withConversation(dialogue: Dialogue, conversation: Conversation)
   const earlier = dialogue.fresh ? dialogue.conversations : dialogue.conversations.slice(0, -1);
   return { ...dialogue, fresh: false, conversations: [...earlier, conversation] };
 }
+
+/** Whether the next call goes on with a conversation that knows its task. */
+export function isUnderWay(dialogue: Dialogue): boolean {
+  const { session, replied = false } = currentConversation(dialogue) ?? {};
+  return session !== undefined && replied;
+}

@@ -1,17 +1,7 @@
 import { Account } from '../../agents/account.ts';
-import type { Agent } from '../../agents/types.ts';
 import type { LaneContext } from '../context.ts';
+import { agentOf, type Cast } from '../roles.ts';
 import type { Dialogue } from './dialogue.ts';
-
-export interface Cast {
-  /** The role's own agent, then its fallbacks. */
-  agents: [Agent, ...Agent[]];
-  dialogue: Dialogue;
-}
-
-export function agentOf({ agents, dialogue }: Cast): Agent {
-  return agents[dialogue.agent] ?? agents[0];
-}
 
 /** Moves to the agent that is free first, if one is free before `until`. That may be one that the lane has left. */
 export function fallBack(context: LaneContext, cast: Cast, until: number, why: string): Dialogue | undefined {

@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { join, posix } from 'node:path';
 import { CONFIG_FILE } from '../../config/names.ts';
 import { tryGit } from '../../git/command.ts';
@@ -11,16 +10,16 @@ import type { LaneContext, StageRunner } from '../context.ts';
 import { failureOf, runLaneJob } from '../jobs.ts';
 import { lanePaths } from '../paths.ts';
 import { type Failure, failed, type Progress, type Turn, tryAgain } from '../progress.ts';
+import { afterChecks } from '../review/approval.ts';
 import { gitOf } from '../workspace.ts';
 
 const FINDINGS_SHOWN = 10;
-const SKIPPED: Turn = { changes: { stage: 'merge', check: 'skipped' } };
 
 /** Compares the lane's commit with the one that it started from. */
 export const check: StageRunner = async (context, progress) => {
-  const { base = '', commit = '', doubts = [] } = progress;
-  if (doubts.length > 1) return holdForPerson(context, doubts.at(-1));
-  if (!(await mayHaveJourneys(context, base))) return SKIPPED;
+  const { base = '', commit = '' } = progress;
+  if (!(await mayHaveJourneys(context, base)))
+    return { changes: { ...afterChecks(context.lane, progress), check: 'skipped' } };
 
   const { lane, wave, project, home, policy } = context;
   const order: ChangeOrder = {
@@ -39,20 +38,28 @@ export const check: StageRunner = async (context, progress) => {
   });
   const proof = succeeded(job.record) ? readRecord<ChangeProof>(result) : undefined;
   if (!proof) return { aftermath: job.aftermath, ...failed(failureOf(job, 'the check of its journeys')) };
-  const turn = turnAfter(proof, progress);
+  const turn = turnAfter(context, proof, progress);
   return { ...turn, aftermath: { ...job.aftermath, notes: proof.verdict === 'passed' ? notesOn(proof) : [] } };
 };
 
-function turnAfter({ verdict, findings, notChecked }: ChangeProof, progress: Progress): Turn {
-  if (verdict === 'skipped') return SKIPPED;
-  if (verdict === 'passed') return { changes: { stage: 'merge', check: verdict } };
+function turnAfter(
+  { wave, lane }: LaneContext,
+  { verdict, findings, notChecked }: ChangeProof,
+  progress: Progress,
+): Turn {
+  if (verdict === 'skipped' || verdict === 'passed')
+    return { changes: { ...afterChecks(lane, progress), check: verdict } };
   if (verdict === 'regressed') {
     const turn = tryAgain(progress, regression(findings, progress));
     return { ...turn, changes: { ...turn.changes, check: verdict } };
   }
   const doubts = [...(progress.doubts ?? []), notChecked[0]?.split('\n')[0] ?? ''];
-  // A held lane leaves the merge queue, or none behind it could land.
-  return { changes: { check: verdict, doubts, ...(doubts.length > 1 && { merging: undefined }) } };
+  const failure: Failure = {
+    cause: 'inconclusive',
+    reason: `its check was inconclusive twice (${doubts.at(-1)})`,
+    remedy: `Mend the cause, then: nightlane resume ${wave.name}/${lane.id}`,
+  };
+  return { changes: { check: verdict, doubts }, end: doubts.length > 1 ? { state: 'held', failure } : undefined };
 }
 
 function regression(findings: Finding[], { merging }: Progress): Failure {
@@ -75,12 +82,6 @@ function notesOn({ intended, notChecked }: ChangeProof): string[] {
     ...intended.map(({ journey, summary }) => `changed as planned: ${journey}: ${summary}`),
     ...notChecked.map((gap) => `not checked: ${gap}`),
   ];
-}
-
-async function holdForPerson({ hold, signal, wave, lane }: LaneContext, doubt = ''): Promise<Turn> {
-  hold(`its check was inconclusive twice (${doubt}); to try again, stop and resume ${wave.name}/${lane.id}`);
-  if (!signal.aborted) await once(signal, 'abort');
-  return failed(signal.reason);
 }
 
 /** Spares a process where the answer is plain. */

@@ -1,13 +1,17 @@
+import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { setTimeout as pause } from 'node:timers/promises';
-import { mergeIn, resetTo } from '../../git/merge.ts';
+import { isSameChange } from '../../git/diff.ts';
+import { isMerging, mergeIn, resetTo } from '../../git/merge.ts';
 import { checkoutOf, isAncestor, moveBranch } from '../../git/refs.ts';
 import { removeWorktree } from '../../git/worktree.ts';
+import { messageOf } from '../../store/errors.ts';
 import type { LaneContext, StageRunner } from '../context.ts';
-import { failed, type Progress, type Turn, tryAgain } from '../progress.ts';
+import { failed, noted, type Progress, type Turn, tryAgain } from '../progress.ts';
+import { isApproved } from '../review/approval.ts';
 import { sandboxFolder } from '../sandbox.ts';
-import { gitOf, waveTip, worktreeOf } from '../workspace.ts';
-import { checking } from './verify.ts';
+import { furnish, gitOf, rescueWork, waveTip, worktreeOf } from '../workspace.ts';
+import { checkingTogether } from './verify.ts';
 
 const CHECKOUT_TICK_MS = 2000;
 const HOW_TO_RESOLVE =
@@ -24,42 +28,60 @@ export const merge: StageRunner = async (context, progress) => {
       await whileCheckedOut(context);
       if (await moveBranch(repository, branch, tip, commit)) break;
     } else if (await isAncestor(repository, commit, tip)) break;
-    else return combine(context, progress, tip);
+    else {
+      const notes = isMerging(worktreeOf(context, progress)) ? [] : await rescueWork(context, progress);
+      return { ...(await combine(context, progress, tip)), aftermath: noted(notes) };
+    }
   }
   return { changes: { stage: 'finish', merging: undefined } };
 };
 
-export const finish: StageRunner = async (context, { worktree }) => {
+export const finish: StageRunner = async (context, progress) => {
+  const { worktree } = progress;
   await rm(sandboxFolder(context), { recursive: true, force: true }).catch(() => {});
-  // The work has landed. A folder that will not go is no reason to call the lane failed.
-  const removed =
-    !worktree ||
-    (await removeWorktree(gitOf(context), worktree.path).then(
-      () => true,
-      () => false,
-    ));
-  return { end: { state: 'done' }, changes: removed ? { worktree: undefined } : {} };
+  if (!worktree) return { end: { state: 'done' } };
+  const notes: string[] = [];
+  try {
+    // Without its git folder, the worktree is one whose removal a kill has cut short.
+    if (existsSync(worktree.gitDir) && existsSync(worktree.path)) notes.push(...(await rescueWork(context, progress)));
+    await removeWorktree(gitOf(context), worktree.path);
+    return { end: { state: 'done' }, changes: { worktree: undefined }, aftermath: noted(notes) };
+  } catch (error) {
+    // The work has landed. A folder that will not go is no reason to call the lane failed.
+    return { end: { state: 'done' }, aftermath: noted([...notes, `its worktree is kept: ${messageOf(error)}`]) };
+  }
 };
 
 /** Other lanes have landed since this one began, so their work is merged in and the whole is checked again. */
 async function combine(context: LaneContext, progress: Progress, tip: string): Promise<Turn> {
   const { lane } = context;
-  const { branch } = gitOf(context);
-  const { commit = '' } = progress;
+  const { repository, branch } = gitOf(context);
+  const { base = '', commit = '', start = base, review } = progress;
   const worktree = worktreeOf(context, progress);
   const merged = await mergeIn(worktree, commit, tip, `Merge ${branch} into ${lane.id}`);
+  await furnish(context, progress);
   if ('commit' in merged) {
-    const checks = [...new Set([...lane.accept, ...(await landedChecks(context, tip))])];
-    return {
-      changes: { base: tip, commit: merged.commit, merging: { checks, isFresh: false }, ...checking(context, checks) },
+    // An approval is of a diff, and stands if the lane's own part is still that diff.
+    const stands =
+      review && isApproved(progress) && (await isSameChange(repository, [base, commit], [tip, merged.commit]));
+    const moved = {
+      start,
+      base: tip,
+      commit: merged.commit,
+      review: stands ? { ...review, commit: merged.commit } : review,
     };
+    return { changes: { ...moved, ...(await checkingTogether(context, tip)) } };
   }
 
   const { conflicts } = merged;
   const reason = `the work conflicts with ${branch} in ${Object.keys(conflicts).join(', ')}`;
   if (lane.task.kind === 'agent' && progress.attempts < progress.lastAttempt) {
     return {
-      changes: { ...tryAgain(progress, { cause: 'conflict', reason, remedy: HOW_TO_RESOLVE }).changes, conflicts },
+      changes: {
+        ...tryAgain(progress, { cause: 'conflict', reason, remedy: HOW_TO_RESOLVE }).changes,
+        start,
+        conflicts,
+      },
     };
   }
   await resetTo(worktree, commit);
@@ -68,16 +90,6 @@ async function combine(context: LaneContext, progress: Progress, tip: string): P
     reason,
     remedy: `In its worktree, run "git merge ${branch}" and resolve that. Then resume the lane.`,
   });
-}
-
-async function landedChecks(context: LaneContext, tip: string): Promise<string[]> {
-  const checks: string[] = [];
-  for (const { accept, commit, landed } of context.mergers()) {
-    // A conductor may have died between moving the branch and saying so.
-    if (landed || (accept.length > 0 && (await isAncestor(gitOf(context).repository, commit, tip))))
-      checks.push(...accept);
-  }
-  return checks;
 }
 
 /** Moving a branch under the person who has it checked out would leave their index and files behind. */

@@ -1,18 +1,23 @@
 import { join } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
 import { laneBranch, mergeBase, moveBranch } from '../../git/refs.ts';
 import { withStandIn } from '../../git/stand-in.ts';
 import { addWorktree } from '../../git/worktree.ts';
 import { succeeded } from '../../job/describe.ts';
+import { diskShortage } from '../../store/disk.ts';
 import { makeFolder } from '../../store/home.ts';
-import type { StageRunner } from '../context.ts';
+import type { LaneContext, StageRunner } from '../context.ts';
 import { refusalOf } from '../gate.ts';
 import { failureOf, runShell } from '../jobs.ts';
 import { handOverMessages } from '../messages.ts';
 import { lanePaths } from '../paths.ts';
-import { failed, type Progress } from '../progress.ts';
+import { failed, noted, type Progress } from '../progress.ts';
 import { holdBack } from '../recovery/converse.ts';
-import { gitOf, noteByproducts, waveTip } from '../workspace.ts';
+import { isApproved } from '../review/approval.ts';
+import { furnish, gitOf, noteByproducts, waveTip } from '../workspace.ts';
 import { checking } from './verify.ts';
+
+const DISK_TICK_MS = 2000;
 
 export const prepare: StageRunner = async (context, progress) => {
   const { wave, lane } = context;
@@ -27,6 +32,7 @@ export const prepare: StageRunner = async (context, progress) => {
     ));
   if (holding) return { end: holding.end, changes: { dialogue: holding.dialogue } };
 
+  await whileDiskIsFull(context);
   handOverMessages(context);
   if (lane.place === 'project') return { changes: toWork(progress) };
 
@@ -44,7 +50,8 @@ export const prepare: StageRunner = async (context, progress) => {
   // The project's subfolder may hold no committed file yet.
   makeFolder(join(worktree.path, git.subfolder));
   const next = git.setup.length > 0 ? ({ stage: 'setup', commands: git.setup } as const) : toWork(progress);
-  return { changes: { worktree, base, ...next } };
+  const notes = await furnish(context, { ...progress, worktree, commit: undefined });
+  return { changes: { worktree, base, start: progress.start ?? base, ...next }, aftermath: noted(notes) };
 };
 
 export const setup: StageRunner = async (context, progress) => {
@@ -63,6 +70,18 @@ export const setup: StageRunner = async (context, progress) => {
   return { aftermath, changes: merging ? checking(context, merging.checks) : { commands, ...toWork(progress) } };
 };
 
-function toWork({ attempts }: Progress): Partial<Progress> {
+async function whileDiskIsFull({ home, minFreeDisk, hold, signal }: LaneContext): Promise<void> {
+  for (;;) {
+    const shortage = diskShortage(home, minFreeDisk);
+    hold(shortage && `${shortage}; the lane starts once you free some`);
+    if (!shortage) return;
+    await pause(DISK_TICK_MS, undefined, { signal });
+  }
+}
+
+function toWork(progress: Progress): Partial<Progress> {
+  const { attempts } = progress;
+  // Work that a person has approved needs only a new worktree to be checked in.
+  if (isApproved(progress) && !progress.feedback) return { stage: 'commit' };
   return { stage: 'work', attempts: Math.max(1, attempts) };
 }

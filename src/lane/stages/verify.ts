@@ -1,12 +1,12 @@
 import { treeOf } from '../../git/commit.ts';
 import { cleanWorktree, unresolvedPaths } from '../../git/merge.ts';
-import { mergeBase } from '../../git/refs.ts';
+import { isAncestor, mergeBase } from '../../git/refs.ts';
 import { succeeded } from '../../job/describe.ts';
 import type { LaneContext, StageRunner } from '../context.ts';
 import { refusalOf } from '../gate.ts';
 import { failureOf, runShell } from '../jobs.ts';
 import { type Failure, failed, type Progress, tryAgain } from '../progress.ts';
-import { nestedWork, noteByproducts, saveWork, undoCheck, waveTip, worktreeOf } from '../workspace.ts';
+import { furnish, gitOf, nestedWork, noteByproducts, saveWork, undoCheck, waveTip, worktreeOf } from '../workspace.ts';
 
 const NO_CHANGE: Failure = { cause: 'no-change', reason: 'the lane is meant to write, and changed no file' };
 
@@ -24,7 +24,8 @@ export const commit: StageRunner = async (context, progress) => {
   const commit = await saveWork(context, progress);
   // The wave's branch may have been merged in since the lane began, and that is not the lane's own work.
   const base = (await mergeBase(worktree, commit, await waveTip(context))) ?? progress.base ?? commit;
-  const changes = { base, commit, conflicts: undefined };
+  const { start = progress.base } = progress;
+  const changes = { start, base, commit, conflicts: undefined };
   const nested = await nestedWork(context, progress);
   if (nested.length > 0) {
     const reason = `there is work in ${nested.join(', ')}, which is a git repository of its own and so cannot be merged`;
@@ -33,16 +34,16 @@ export const commit: StageRunner = async (context, progress) => {
     return { ...turn, changes: { ...changes, ...turn.changes } };
   }
   const [before, after] = await Promise.all([base, commit].map((each) => treeOf(worktree, each)));
-  return before === after
-    ? { changes, ...failed(NO_CHANGE) }
-    : { changes: { ...changes, ...checking(context, lane.accept) } };
+  if (before === after) return { changes, ...failed(NO_CHANGE) };
+  const next = base === start ? checking(context, lane.accept) : await checkingTogether(context, base);
+  return { changes: { ...changes, ...next } };
 };
 
 export const accept: StageRunner = async (context, progress) => {
   const [command = '', ...commands] = progress.commands;
   const refusal = await refusalOf(context, progress, 'accept', command);
   if (refusal) return failed(refusal);
-  const job = await runShell(context, progress, command);
+  const job = await runShell(context, progress, command, ownerOf(context, command)?.env);
   const undone = await undoCheck(context, progress);
   const notes =
     undone.length > 0
@@ -50,7 +51,7 @@ export const accept: StageRunner = async (context, progress) => {
       : [];
   const aftermath = { ...job.aftermath, notes };
   const passed = succeeded(job.record);
-  if (!passed || commands.length === 0) await noteByproducts(context, progress);
+  if (context.lane.write && (!passed || commands.length === 0)) await noteByproducts(context, progress);
   if (passed) return { aftermath, changes: checking(context, commands) };
 
   const { merging } = progress;
@@ -64,6 +65,7 @@ export const accept: StageRunner = async (context, progress) => {
   if (!merging || merging.isFresh || setup.length === 0) return { aftermath, ...tryAgain(progress, failure) };
   // What was merged in may need what setup installs or generates. The lane is blamed only after a fresh setup.
   await cleanWorktree(worktreeOf(context, progress));
+  await furnish(context, progress);
   return { aftermath, changes: { stage: 'setup', commands: setup, merging: { ...merging, isFresh: true } } };
 };
 
@@ -71,4 +73,21 @@ export const accept: StageRunner = async (context, progress) => {
 export function checking({ lane }: LaneContext, commands: string[]): Partial<Progress> {
   if (commands.length > 0) return { stage: 'accept', commands };
   return { stage: lane.write ? 'check' : 'finish', commands, doubts: undefined };
+}
+
+/** With the work of others merged in, their checks count too, each distinct command once. */
+export async function checkingTogether(context: LaneContext, base: string): Promise<Partial<Progress>> {
+  const all = new Set(context.lane.accept);
+  for (const { accept, commit } of context.mergers()) {
+    // Git knows what has landed even if a conductor died between moving the branch and saying so.
+    if (accept.some((each) => !all.has(each)) && (await isAncestor(gitOf(context).repository, commit, base)))
+      for (const each of accept) all.add(each);
+  }
+  const checks = [...all];
+  return { merging: { checks, isFresh: false }, ...checking(context, checks) };
+}
+
+/** The other lane that a check comes from, whose variables it may need. */
+function ownerOf({ lane, mergers }: LaneContext, command: string) {
+  return lane.accept.includes(command) ? undefined : mergers().find(({ accept }) => accept.includes(command));
 }

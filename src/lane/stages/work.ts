@@ -10,12 +10,12 @@ import { converse } from '../recovery/converse.ts';
 const FINISHED = { stage: 'commit', feedback: undefined } as const;
 
 export const work: StageRunner = async (context, progress) => {
-  const { task, write } = context.lane;
+  const { task } = context.lane;
   if (task.kind === 'command') return runCommand(context, progress, task.run);
 
   const { dialogue, call, finished, end } = await converse(context, progress, {
     agents: [task.agent, ...task.fallback],
-    write,
+    write: context.lane.write,
     dialogue: progress.dialogue,
     prompt: () => promptFor(context, progress, task.prompt),
   });

@@ -1,0 +1,86 @@
+import { relative } from 'node:path';
+import { formatDuration } from '../../config/duration.ts';
+import { plain, plural } from '../../config/plain.ts';
+import { quoteCommand } from '../../os/programs.ts';
+import type { Lane } from '../../plan/plan.ts';
+import { makePlan, type Planned } from '../../planning/plan.ts';
+import { readLogs } from '../../wave/logs.ts';
+import { refuseInsideLane } from '../../wave/nesting.ts';
+import { waveStatus } from '../../wave/status.ts';
+import type { Wave } from '../../wave/wave.ts';
+import { type JsonOption, report } from '../print.ts';
+import { laneDetail, spending } from '../render/lanes.ts';
+import { HEARTBEAT_MS } from '../render/live.ts';
+import { oneLine, paint, table } from '../render/text.ts';
+
+type PlanOptions = JsonOption & { out?: string; force?: boolean; agent?: string };
+
+const DOING: Record<string, string> = {
+  planner: 'reading the project',
+  'test-writer': 'writing the missing acceptance commands',
+  'plan-review': 'looking for missing work and wrong order',
+};
+const LOOK_MS = 1000;
+
+export async function plan(words: string[], options: PlanOptions): Promise<void> {
+  refuseInsideLane();
+  const stopper = new AbortController();
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.once(name, () => stopper.abort());
+  const request = { ...options, cwd: process.cwd(), task: words.join(' '), signal: stopper.signal, watch: narrator() };
+  report(await makePlan(request), options, renderPlanned);
+}
+
+/** Progress goes to stderr, so that `--json` has it too. */
+function narrator(): (wave: Wave, lane: Lane) => Promise<void> {
+  const shown = new Map<string, number>();
+  return async (wave, lane) => {
+    const began = Date.now();
+    let last = { at: began, wait: '' };
+    const say = (text: string) => {
+      process.stderr.write(`${new Date().toTimeString().slice(0, 8)}  ${lane.id}  ${oneLine(text, 300)}\n`);
+      last = { ...last, at: Date.now() };
+    };
+    const heartbeat = setInterval(() => {
+      const status = waveStatus(wave).lanes.find(({ id }) => id === lane.id);
+      const wait = status?.state === 'held' || status?.state === 'standby' ? laneDetail(status, 300) : '';
+      if (wait !== last.wait || Date.now() - last.at >= HEARTBEAT_MS)
+        say(wait || `still at work after ${formatDuration(Date.now() - began)}`);
+      last.wait = wait;
+    }, LOOK_MS);
+
+    const earlier = shown.get(lane.id);
+    say(earlier === undefined ? (DOING[lane.id] ?? 'at work') : 'its answer was not valid, and has been sent back');
+    let count = 0;
+    try {
+      for await (const { item } of readLogs({ wave, lane }, { follow: true })) {
+        if ((item.kind === 'tool' || item.kind === 'error') && ++count > (earlier ?? 0)) say(item.text);
+      }
+    } finally {
+      clearInterval(heartbeat);
+      shown.set(lane.id, count);
+    }
+  };
+}
+
+function renderPlanned(planned: Planned): string {
+  const { lanes, revisions, warnings, turns = 0, toolCalls = 0, tokens = null, cost = null, knownCost = 0 } = planned;
+  const file = [relative(process.cwd(), planned.file)].find((path) => !path.startsWith('..')) ?? planned.file;
+  const rows = lanes.map(({ id, write, needs, accept }) => [
+    id,
+    write ? 'yes' : '',
+    needs.join(', '),
+    oneLine(accept.join('; ')),
+  ]);
+  const headline = [
+    `Wrote ${paint('bold', file)}, with ${plural(lanes.length, 'lane')}.`,
+    spending({ turns, toolCalls, tokens, cost, knownCost }),
+  ];
+  return [
+    [headline.join(' ').trim(), ...table(['lane', 'writes', 'needs', 'accept'], rows)].join('\n'),
+    revisions.map((each) => `Revised: ${plain(each)}`).join('\n'),
+    warnings.map((each) => paint('yellow', `Warning: ${plain(each)}`)).join('\n'),
+    `Next: read it, edit it as you like, and run: ${quoteCommand(['nightlane', 'run', file])}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

@@ -1,0 +1,43 @@
+import { copyFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { listPaths, pathList, stampPaths } from './changes.ts';
+import { type GitPlace, git } from './command.ts';
+import { type NotWork, workAmong } from './commit.ts';
+import { resolveCommit } from './refs.ts';
+
+export interface RescueRequest extends NotWork {
+  ref: string;
+  /** A commit that is safe already. */
+  kept: string;
+}
+
+const HEAD_LINE = '# branch.oid ';
+/** What stands before the path in a line of `status --porcelain=v2`. */
+const STATUS_FIELDS = /^(\?|1( \S+){7}|u( \S+){9}) /;
+
+/** Saves what the worktree holds beyond a commit, tracked or not, to a ref. False if it holds nothing more. */
+export async function rescue(place: GitPlace, request: RescueRequest): Promise<boolean> {
+  const { ref, kept } = request;
+  const options = ['--porcelain=v2', '-z', '--branch', '--no-renames', '--untracked-files=all', '--ignore-submodules'];
+  const lines = await listPaths(place, ['status', ...options]);
+  const head = lines.find((line) => line.startsWith(HEAD_LINE))?.slice(HEAD_LINE.length) ?? kept;
+  const changed = lines.flatMap((line) => (line.startsWith('#') ? [] : line.replace(STATUS_FIELDS, '')));
+  const paths = workAmong(stampPaths(place, changed), request);
+  if (paths.length === 0 && head === kept) return false;
+
+  const index = join(place.gitDir, 'index.rescue');
+  const aside = { ...place, env: { ...place.env, GIT_INDEX_FILE: index } };
+  rmSync(`${index}.lock`, { force: true });
+  copyFileSync(join(place.gitDir, 'index'), index);
+  await git(aside, ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], pathList(paths));
+  await git(aside, ['update-index', '--force-remove', '-z', '--stdin'], pathList(request.included));
+  const earlier = await resolveCommit(place, ref);
+  const parents = [(await resolveCommit(place, 'HEAD')) ?? kept, earlier ?? []].flat().flatMap((each) => ['-p', each]);
+  const commit = await git(
+    place,
+    ['commit-tree', await git(aside, ['write-tree']), ...parents],
+    'Save unmerged work\n',
+  );
+  await git(place, ['update-ref', ref, commit, earlier ?? '']);
+  return true;
+}

@@ -1,0 +1,26 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import { submodulePaths } from './changes.ts';
+import { type GitPlace, git, tryGit } from './command.ts';
+
+/**
+ * Fills a worktree's submodules from those of the user's checkout, with no network and no change to git's settings.
+ * Returns the ones that the checkout could not provide.
+ */
+export async function fillSubmodules(place: GitPlace, checkout: string): Promise<string[]> {
+  const missing: string[] = [];
+  for (const path of await submodulePaths(place)) {
+    const [source, workTree] = [join(checkout, path), join(place.workTree ?? '', path)];
+    // A sparse checkout leaves it out, or a lane has put a link in its place.
+    if (!existsSync(workTree) || realpathSync.native(workTree) !== workTree) continue;
+    const nested = { ...place, gitDir: join(workTree, '.git'), workTree };
+    if (!existsSync(nested.gitDir) && existsSync(join(source, '.git'))) {
+      const clone = ['-c', 'protocol.file.allow=always', 'clone', '--quiet', '--shared', '--no-checkout'];
+      await tryGit({ gitDir: place.gitDir }, [...clone, '--', source, workTree]);
+    }
+    const commit = await git(place, ['rev-parse', `:0:${path}`]).catch(() => undefined);
+    const isFilled = commit && (await tryGit(nested, ['checkout', '--quiet', '--detach', commit])).code === 0;
+    missing.push(...(isFilled ? (await fillSubmodules(nested, source)).map((each) => `${path}/${each}`) : [path]));
+  }
+  return missing;
+}

@@ -1,0 +1,44 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fillPrompt } from '../../agents/prompts.ts';
+import { readableDiff } from '../../git/diff.ts';
+import { makeFolder } from '../../store/home.ts';
+import type { LaneContext } from '../context.ts';
+import { lanePaths } from '../paths.ts';
+import type { Progress } from '../progress.ts';
+import { quote } from '../prompt.ts';
+import { gitOf } from '../workspace.ts';
+
+/** With the rest of the prompt, this still fits in one argument of a command line. */
+const DIFF_BYTES = 96 * 1024;
+const WRITER_BYTES = 8000;
+
+/** The prompt of a reviewer or an arbiter: the task, the diff, and what each side has said. */
+export async function dossier(context: LaneContext, progress: Progress, role: 'reviewer' | 'arbiter'): Promise<string> {
+  const { wave, lane } = context;
+  const { base = '', commit = '', review, check } = progress;
+  const paths = lanePaths(wave.dir, lane.id);
+  const passed = [...lane.accept, ...(check === 'passed' ? ['(a comparison of what worked before and after)'] : [])];
+  const history = [
+    review?.verdict === 'rejected' &&
+      `${review.commit === commit ? 'The reviewer objects' : 'An earlier version was rejected'}:\n\n${review.reason}`,
+    `The writer ended with this message:\n\n${quote(paths.message, WRITER_BYTES)}`,
+  ];
+  return fillPrompt(role, {
+    task: lane.task.kind === 'agent' ? lane.task.prompt.trim() : `Run this command: ${lane.task.run}`,
+    checks:
+      passed.length > 0
+        ? `It has passed these checks:\n${passed.map((each) => `\n    ${each}`).join('')}`
+        : 'No command has checked it.',
+    history: history.filter(Boolean).join('\n\n'),
+    diff: excerpt(await readableDiff(gitOf(context).repository, base, commit), makeFolder(paths.scratch)),
+  });
+}
+
+function excerpt(diff: Buffer, scratch: string): string {
+  const shown = diff.toString('utf8', 0, DIFF_BYTES).replaceAll('\0', '').trimEnd();
+  if (diff.length <= DIFF_BYTES) return shown;
+  const file = join(scratch, 'review.diff');
+  writeFileSync(file, diff, { mode: 0o600 });
+  return `${shown}\n[Cut here. Read the rest before you decide: the whole diff is in ${file}]`;
+}

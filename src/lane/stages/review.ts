@@ -1,0 +1,66 @@
+import type { StageRunner } from '../context.ts';
+import { type Failure, failed, type Progress, type Turn, tryAgain } from '../progress.ts';
+import { anew, type Review } from '../review/approval.ts';
+import { hear } from '../review/hearing.ts';
+import { inWords } from '../review/verdict.ts';
+
+export const review: StageRunner = (context, progress) =>
+  hear(context, progress, {
+    role: 'reviewer',
+    words: ['approve', 'reject'],
+    faultOf: ({ verdict, reason }) => (verdict === 'reject' && !reason ? 'rejects without a reason' : undefined),
+    onNoRuling: (reason) =>
+      failed({ cause: 'review', reason, remedy: 'Resume the lane to ask again. Its work is kept.' }),
+    onRuling({ verdict, reason }, by) {
+      const said = { role: 'reviewer', by, reason, commit: progress.commit ?? '' } as const;
+      if (verdict === 'approve') return approved(said);
+      const rejection: Review = { ...said, verdict: 'rejected' };
+      const turn: Turn =
+        context.lane.arbiter && progress.attempts >= progress.lastAttempt
+          ? { changes: { stage: 'arbitrate', arbiter: anew(progress.arbiter), misreadings: undefined } }
+          : tryAgain(progress, objection(rejection));
+      return { ...turn, changes: { ...turn.changes, review: rejection } };
+    },
+  });
+
+/** Only work that has passed its commands and its check gets this far, so those are never the arbiter's to overrule. */
+export const arbitrate: StageRunner = (context, progress) => {
+  const name = `${context.wave.name}/${context.lane.id}`;
+  const hold = (reason: string): Turn => ({
+    end: {
+      state: 'held',
+      failure: {
+        cause: 'review',
+        reason,
+        stdout: progress.review?.reason,
+        remedy: `To land it as it is: nightlane approve ${name}. To send it back: nightlane resume ${name} --note "..."`,
+      },
+    },
+  });
+  return hear(context, progress, {
+    role: 'arbiter',
+    words: ['approve', 'follow-up', 'hold'],
+    faultOf: ({ verdict, fields }) =>
+      verdict === 'follow-up' && !inWords(fields.task) ? 'asks for a follow-up and gives no "task"' : undefined,
+    onNoRuling: hold,
+    onRuling({ verdict, reason, fields }, by) {
+      if (verdict === 'hold') return hold(`the arbiter ${by} leaves it to a person${reason && `: ${reason}`}`);
+      const followUps =
+        verdict === 'follow-up' ? [...(progress.followUps ?? []), inWords(fields.task)] : progress.followUps;
+      return approved({ role: 'arbiter', by, reason, commit: progress.commit ?? '' }, { followUps });
+    },
+  });
+};
+
+export function objection({ by, reason }: Review): Failure {
+  return {
+    cause: 'review',
+    reason: `the reviewer ${by} rejected the work (${reason.replace(/^- /, '').split('\n', 1)[0]?.slice(0, 300)})`,
+    stdout: reason,
+    remedy: 'Mend what the review names. If it is mistaken, say why in your final message.',
+  };
+}
+
+function approved(said: Omit<Review, 'verdict'>, more?: Partial<Progress>): Turn {
+  return { changes: { stage: 'merge', review: { ...said, verdict: 'approved' }, ...more } };
+}

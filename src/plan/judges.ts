@@ -1,0 +1,46 @@
+import type { AgentOptions, Roster } from '../agents/roster.ts';
+import type { Path, Source } from '../config/source.ts';
+import type { Lane, Task, Troupe } from './plan.ts';
+import type { LaneFields } from './schema.ts';
+
+type Role = 'review' | 'arbiter';
+
+/** Turns a lane's `review` and `arbiter` into the agents that judge its work. */
+export class JudgeReader {
+  readonly #source: Source;
+  readonly #roster: Pick<Roster, 'hire'>;
+  readonly #defaults: LaneFields;
+  readonly #said = new Set<string>();
+
+  constructor(source: Source, roster: Pick<Roster, 'hire'>, defaults: LaneFields) {
+    this.#source = source;
+    this.#roster = roster;
+    this.#defaults = defaults;
+  }
+
+  /** A default applies only where it can: a review to the lanes that write, an arbiter to those with a review. */
+  read(own: LaneFields, task: Task | undefined, at: Path): Pick<Lane, Role> {
+    const { write, review: hasReview } = { ...this.#defaults, ...own };
+    if (own.review && !write)
+      this.#source.complain([...at, 'review'], 'a review is of what a lane changes; add "write: true", or remove it');
+    if (own.arbiter && !hasReview)
+      this.#source.complain([...at, 'arbiter'], 'an arbiter decides between a writer and a reviewer; add "review"');
+    if (!write || !hasReview) return {};
+    return { review: this.#hire('review', own, task, at), arbiter: this.#hire('arbiter', own, task, at) };
+  }
+
+  #hire(role: Role, own: LaneFields, task: Task | undefined, at: Path): Troupe | undefined {
+    const wanted = { ...this.#defaults, ...own }[role];
+    if (!wanted) return undefined;
+    const complain = (_: string, message: string) => {
+      if (role in own || !this.#said.has(role + message))
+        this.#source.complain(role in own ? [...at, role] : ['defaults', role], message);
+      this.#said.add(role + message);
+    };
+    const hire = (options: AgentOptions) => this.#roster.hire({ ...options, onlyReads: true }, complain);
+    const usual =
+      task?.kind === 'agent' ? { agent: task.agent.name, model: task.agent.model } : { agent: this.#defaults.agent };
+    const agent = hire({ ...(wanted.agent === undefined && usual), ...wanted });
+    return agent && { agent, fallback: (wanted.fallback ?? []).flatMap((each) => hire(each) ?? []) };
+  }
+}

@@ -1,0 +1,21 @@
+import { refuseProblems, Source } from '../config/source.ts';
+import { lanesAfterWrites, linkLanes, NOT_IN_PROJECT } from './links.ts';
+import type { Plan } from './plan.ts';
+
+/** The plan with one lane's needs replaced, by the rules that a plan's file meets. `label` names it in a refusal. */
+export function withNeeds(plan: Plan, id: string, needs: string[], label: string): Plan {
+  const source = new Source(label);
+  const lanes = plan.lanes.map((lane) => (lane.id === id ? { ...lane, needs: [...new Set(needs)] } : lane));
+  const writers = lanes.map(({ write }) => write);
+  const sawWrites = lanesAfterWrites(linkLanes(source, plan.lanes), writers);
+  const links = linkLanes(source, lanes);
+  const seesWrites = lanesAfterWrites(links, writers);
+  const placed = lanes.map((lane, index) => {
+    if (lane.in === 'project' && seesWrites.has(index))
+      source.complain([], `${lane.id} says "in: project": ${NOT_IN_PROJECT}`);
+    if (seesWrites.has(index)) return { ...lane, place: 'worktree' as const };
+    return sawWrites.has(index) ? { ...lane, place: lane.in ?? 'project' } : lane;
+  });
+  refuseProblems('invalid-plan', [source], 'Nothing was changed.');
+  return { ...plan, lanes: placed, order: links.order };
+}

@@ -1,0 +1,45 @@
+import { judgeCommand } from '../gate/judge.ts';
+import type { Policy, Setting } from '../gate/types.ts';
+import { inWords } from '../lane/review/verdict.ts';
+import { lanesWithoutAcceptance, type Sketch } from './sketch.ts';
+
+/** Enough of a word to match its other forms. */
+const STEM_LENGTH = 5;
+const FILLER = new Set(
+  'the and any all for not are with that this from into out scope chang exist other touch modif'.split(' '),
+);
+
+/** Models like to rule out work on their own authority. An item stays only if most of its words are the task's. */
+export function splitOutOfScope(items: unknown, task: string): { named: string[]; invented: string[] } {
+  const known = new Set(stemsOf(task));
+  const isNamed = (item: string) => {
+    const stems = stemsOf(item);
+    return task.includes(item) || stems.filter((stem) => known.has(stem)).length * 2 > stems.length;
+  };
+  const all = [items ?? []].flat().map(inWords).filter(Boolean);
+  return { named: all.filter(isNamed), invented: all.filter((item) => !isNamed(item)) };
+}
+
+/** What a person should know before running the plan. */
+export function doubtsAbout(sketch: Sketch, policy: Policy, setting: Omit<Setting, 'role'>): string[] {
+  const unchecked = lanesWithoutAcceptance(sketch).map(
+    (id) => `The lane ${id} has no acceptance command, so nothing shows that it did its task. Add "accept".`,
+  );
+  const refused = sketch.plan.lanes.flatMap(({ id, task, accept }) => {
+    const commands = [
+      ...(task.kind === 'command' ? [['run', task.run] as const] : []),
+      ...accept.map((command) => ['accept', command] as const),
+    ];
+    return commands.flatMap(([role, command]) => {
+      const { decision, reason } = judgeCommand(command, policy, { ...setting, role });
+      const fate = decision === 'ask' ? 'ask before' : 'refuse';
+      return decision === 'allow' ? [] : `In the lane ${id}, the gate may ${fate} \`${command}\`. ${reason}`;
+    });
+  });
+  return [...unchecked, ...refused];
+}
+
+function stemsOf(text: string): string[] {
+  const words = text.toLowerCase().match(/[\p{L}\p{N}]{3,}/gu) ?? [];
+  return words.map((word) => word.replace(/s$/, '').slice(0, STEM_LENGTH)).filter((stem) => !FILLER.has(stem));
+}

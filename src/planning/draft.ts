@@ -1,0 +1,31 @@
+import type { Roster } from '../agents/roster.ts';
+import type { Config } from '../config/config.ts';
+import { isMapping } from '../config/fields.ts';
+import { refuseProblems, Source } from '../config/source.ts';
+import type { Project } from '../git/project.ts';
+import { loadPlan } from '../plan/load.ts';
+import { planningShape } from '../plan/schema.ts';
+import { type Draft, settingsOf } from '../wave/draft.ts';
+
+interface Loaded {
+  config: Config;
+  source: Source;
+  roster: Roster;
+}
+
+/** The wave in which a plan is made, by the `planning` settings of nightlane.yaml. */
+export function draftPanel(project: Project, { config, source, roster }: Loaded, agent?: string) {
+  source.fields(planningShape, config.planning, ['planning']);
+  refuseProblems('invalid-config', [source]);
+
+  const { budget, ...defaults } = isMapping(config.planning) ? config.planning : {};
+  const own = new Source('the planner', { budget, defaults, lanes: [{ id: 'planner', prompt: '-' }] });
+  const hire: Roster['hire'] = (options, complain) => roster.hire({ ...options, onlyReads: true }, complain);
+  const plan = loadPlan(own, { dir: project.dir, roster: { hire }, agent });
+  refuseProblems('invalid-config', [own]);
+
+  const task = plan.lanes[0]?.task;
+  const snapshot = { ...settingsOf(project, config), notify: undefined, plan, notes: [] };
+  const draft: Draft = { project, snapshot, name: { stem: 'planning' } };
+  return { draft, agent: task?.kind === 'agent' ? task.agent.name : '' };
+}

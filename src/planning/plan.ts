@@ -1,0 +1,111 @@
+import { join } from 'node:path';
+import { Roster } from '../agents/roster.ts';
+import type { TotalUsage } from '../agents/usage.ts';
+import { loadConfig } from '../config/config.ts';
+import { findProject } from '../git/project.ts';
+import { callerEnvironment } from '../os/own-process.ts';
+import { withScratch } from '../proof/scratch.ts';
+import { NightlaneError } from '../store/errors.ts';
+import { makeFolder, stateHome } from '../store/home.ts';
+import { resolveBase } from '../wave/draft-git.ts';
+import { realHome } from '../wave/find.ts';
+import { copyProject } from './copy.ts';
+import { doubtsAbout, splitOutOfScope } from './doubts.ts';
+import { draftPanel } from './draft.ts';
+import { checkDestination, type Destination, readTask, writePlan } from './files.ts';
+import { Panel, type PanelOptions } from './panel.ts';
+import { forCritic, forPlanner, forTestWriter } from './questions.ts';
+import { lanesWithoutAcceptance, type Sketch, type Validator, validator } from './sketch.ts';
+
+export interface PlanRequest extends Destination, PanelOptions {
+  /** The task, or a file that holds it. */
+  task: string;
+  agent?: string;
+}
+
+export interface Planned extends Partial<TotalUsage> {
+  file: string;
+  /** The plan as it was written. */
+  plan: Sketch['document'];
+  lanes: { id: string; needs: string[]; write: boolean; accept: string[] }[];
+  /** What the review of the plan found, and has mended. */
+  revisions: string[];
+  warnings: string[];
+  /** The name under which `logs` shows the planning. */
+  wave?: string;
+}
+
+/** From a task to a plan's file: a plan, its missing acceptance commands, and one review. */
+export async function makePlan(request: PlanRequest): Promise<Planned> {
+  const task = readTask(request.cwd, request.task);
+  const dir = checkDestination(request);
+  const project = findProject(request.cwd);
+  const { config, source } = loadConfig(project.dir);
+  const env = callerEnvironment();
+  const roster = new Roster(config, source, env);
+  const { draft, agent } = draftPanel(project, { config, source, roster }, request.agent);
+
+  makeFolder(stateHome());
+  return withScratch(realHome(), async (scratch) => {
+    const copy = await copyProject(project, join(scratch, 'project'));
+    const panel = new Panel({ ...draft, snapshot: { ...draft.snapshot, planningIn: copy } }, request);
+    const check = validator(dir, roster, agent);
+    const validate: Validator = (object) => check(withoutFolder(object, copy));
+    const first = await panel.ask(forPlanner(task, config.check, validate));
+    if ('reason' in first) {
+      const logs = panel.wave ? `To see what it said: nightlane logs ${panel.wave.name}` : 'Try again.';
+      throw new NightlaneError(
+        'planning',
+        `The planner gave no plan: ${first.reason}`,
+        [first.remedy, logs].filter(Boolean).join(' '),
+      );
+    }
+
+    const { sketch, revisions, warnings } = await improve(panel, task, first.value, validate);
+    const { named, invented } = splitOutOfScope(sketch.document.outOfScope, task);
+    const start = await resolveBase(project, undefined);
+    if ('whyNot' in start && sketch.plan.lanes.some(({ place }) => place === 'worktree'))
+      warnings.push(`The plan cannot run yet: its lanes need git worktrees, but ${start.whyNot}.`);
+    const { policy, checkout } = draft.snapshot;
+    warnings.push(...doubtsAbout(sketch, policy, { cwd: project.dir, folder: checkout, stateHome: realHome(), env }));
+    if (invented.length > 0)
+      revisions.push(`Not listed as out of scope, since the task does not say so: ${invented.join('; ')}`);
+
+    const plan = { ...sketch.document, outOfScope: named.length > 0 ? named : undefined };
+    const file = writePlan(
+      request,
+      plan,
+      warnings.map((warning) => `Warning: ${warning}`),
+    );
+    const lanes = sketch.plan.lanes.map(({ id, needs, write, accept }) => ({ id, needs, write, accept }));
+    const { wave, turns, toolCalls, tokens, cost, knownCost } = panel.status ?? {};
+    return { file, plan, lanes, revisions, warnings, wave, turns, toolCalls, tokens, cost, knownCost };
+  });
+}
+
+/** A pass that fails costs a warning, never the plan. */
+async function improve(panel: Panel, task: string, first: Sketch, validate: Validator) {
+  let sketch = first;
+  const warnings: string[] = [];
+  if (lanesWithoutAcceptance(sketch).length > 0) {
+    const tested = await panel.ask(forTestWriter(task, sketch, validate));
+    if ('value' in tested) sketch = tested.value;
+    else warnings.push(`The test writer added nothing: ${tested.reason}`);
+  }
+  const critique = await panel.ask(forCritic(task, sketch, validate));
+  if ('reason' in critique)
+    return { sketch, revisions: [], warnings: [...warnings, `The plan has not been reviewed: ${critique.reason}`] };
+  const { findings, revised } = critique.value;
+  if (revised) return { sketch: revised, revisions: findings, warnings };
+  return {
+    sketch,
+    revisions: [],
+    warnings: [...warnings, ...findings.map((each) => `The review of the plan found: ${each}`)],
+  };
+}
+
+/** The agent knows the project by the path of a copy, which will be gone. */
+function withoutFolder<T>(value: T, folder: string): T {
+  const path = JSON.stringify(folder).slice(1, -1);
+  return JSON.parse(JSON.stringify(value).replaceAll(`${path}/`, '').replaceAll(path, '.'));
+}

@@ -1,0 +1,79 @@
+import { fillPrompt } from '../agents/prompts.ts';
+import type { Json } from '../agents/types.ts';
+import type { CheckSettings } from '../config/check.ts';
+import { isMapping } from '../config/fields.ts';
+import { inWords } from '../lane/review/verdict.ts';
+import type { Question } from './panel.ts';
+import { lanesWithoutAcceptance, type Sketch, type Validator } from './sketch.ts';
+
+export interface Critique {
+  findings: string[];
+  /** Absent if the plan stands as it is. */
+  revised?: Sketch;
+}
+
+export function forPlanner(task: string, check: CheckSettings, validate: Validator): Question<Sketch> {
+  return {
+    role: 'planner',
+    prompt: fillPrompt('planner', { task, journeys: aboutJourneys(check) }),
+    read(object) {
+      const plan = planIn(object);
+      return plan && validate(plan);
+    },
+  };
+}
+
+/** Whatever else the reply holds, only the commands of the lanes that had none are taken from it. */
+export function forTestWriter(task: string, sketch: Sketch, validate: Validator): Question<Sketch> {
+  const ids = lanesWithoutAcceptance(sketch);
+  return {
+    role: 'test-writer',
+    prompt: fillPrompt('test-writer', { task, plan: JSON.stringify(sketch.document, null, 2), lanes: ids.join(', ') }),
+    read(object) {
+      const commands = commandsIn(object, ids);
+      const lanes = sketch.document.lanes.map((lane) => {
+        const accept = ids.includes(String(lane.id)) && commands?.get(String(lane.id));
+        return accept ? { ...lane, accept } : lane;
+      });
+      return commands && validate({ ...sketch.document, lanes });
+    },
+  };
+}
+
+export function forCritic(task: string, sketch: Sketch, validate: Validator): Question<Critique> {
+  return {
+    role: 'plan-review',
+    prompt: fillPrompt('plan-reviewer', { task, plan: JSON.stringify(sketch.document, null, 2) }),
+    read(object) {
+      const findings = [object.findings ?? []].flat().map(inWords).filter(Boolean);
+      const plan = planIn(object);
+      if (plan) {
+        const { verdict: _verdict, findings: _findings, ...own } = plan;
+        const reading = validate({ ...sketch.document, ...own });
+        return 'value' in reading ? { value: { findings, revised: reading.value } } : reading;
+      }
+      if (!('verdict' in object)) return undefined;
+      const isSound = findings.length > 0 || /^approved?$/i.test(String(object.verdict));
+      return isSound ? { value: { findings } } : { faults: ['it neither approves the plan nor names a fault'] };
+    },
+  };
+}
+
+function planIn(object: Json): Json | undefined {
+  return [object, object.plan].filter(isMapping).find((each) => 'lanes' in each);
+}
+
+function commandsIn(object: Json, ids: string[]): Map<string, unknown> | undefined {
+  const { lanes, accept } = object;
+  if (Array.isArray(lanes)) return new Map(lanes.filter(isMapping).map((lane) => [String(lane.id), lane.accept]));
+  if (isMapping(accept)) return new Map(Object.entries(accept));
+  return ids.some((id) => Object.hasOwn(object, id)) ? new Map(Object.entries(object)) : undefined;
+}
+
+function aboutJourneys({ commands = [], servers = [], libraries = [] }: CheckSettings): string {
+  if (commands.length + servers.length + libraries.length === 0) return '';
+  return (
+    'The runner also compares the behaviour of the project before and after each lane, on the journeys under "check" in ' +
+    'nightlane.yaml. A lane that is meant to change one must name it in "changes", a list of patterns such as "report*".'
+  );
+}

@@ -1,0 +1,32 @@
+import type { Roster } from '../agents/roster.ts';
+import type { Json } from '../agents/types.ts';
+import { isMapping } from '../config/fields.ts';
+import { Source } from '../config/source.ts';
+import { loadPlan } from '../plan/load.ts';
+import type { Plan } from '../plan/plan.ts';
+import type { Reading } from './panel.ts';
+
+/** A valid plan: as it will be written, and as a wave would read it. */
+export interface Sketch {
+  document: Json & { lanes: Json[] };
+  plan: Plan;
+}
+
+export type Validator = (object: Json) => Reading<Sketch>;
+
+/** Checks an agent's plan as `run` would. `dir` is where it will be written, and `agent` becomes its default. */
+export function validator(dir: string, roster: Roster, agent: string): Validator {
+  return ({ approach, risks, outOfScope, defaults = {}, lanes, ...rest }) => {
+    const completed = isMapping(defaults) ? { agent, ...defaults } : (defaults ?? { agent });
+    const document = { approach, risks, outOfScope, ...rest, defaults: completed, lanes };
+    const source = new Source('', document);
+    const plan = loadPlan(source, { dir, roster });
+    const faults = source.problems.map(({ at, message }) => (at ? `${at}: ${message}` : message));
+    return faults.length > 0 ? { faults } : { value: { document: document as Sketch['document'], plan } };
+  };
+}
+
+/** The writing lanes whose work no command would check. */
+export function lanesWithoutAcceptance({ plan }: Sketch): string[] {
+  return plan.lanes.flatMap(({ id, write, accept }) => (write && accept.length === 0 ? id : []));
+}
