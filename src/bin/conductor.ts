@@ -1,4 +1,11 @@
-import { serve } from '../wave/sentinel.ts';
+import { serve } from '../job/sentinel.ts';
+import { keepAwake } from '../os/awake.ts';
+import { conduct } from '../wave/conductor.ts';
+import { readWave } from '../wave/wave.ts';
 
-const [dir = '', role = '', strikes] = process.argv.slice(2);
-serve(dir, role, Number(strikes)).then(() => process.exit());
+void serve('conductor', async (dir, lock) => {
+  const wave = readWave(dir);
+  const allowSleep = wave?.keepAwake ? keepAwake(`nightlane is running the wave ${wave.name}`) : undefined;
+  if (wave) await conduct(wave, lock);
+  await allowSleep?.();
+});

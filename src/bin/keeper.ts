@@ -4,6 +4,7 @@ import { keep } from '../job/keeper.ts';
 import type { Assignment } from '../job/launch.ts';
 import type { ObserverFactory } from '../job/observer.ts';
 import { foreground } from '../os/index.ts';
+import type { ServiceWatch } from '../service/watch/observer.ts';
 
 const [channel, id] = process.argv.slice(2);
 process.title = `nightlane keeper ${id}`;
@@ -11,9 +12,11 @@ process.title = `nightlane keeper ${id}`;
 const { spec, tag }: Assignment = JSON.parse(readFileSync(Number(channel), 'utf8'));
 closeSync(Number(channel));
 
-const observe: ObserverFactory = async (job, control) =>
-  job.observer
-    ? (await import('../agents/observer.ts')).observeAgent(job, job.observer as ObserverSettings, control)
-    : undefined;
+const observe: ObserverFactory = async (job, control) => {
+  if (job.watch)
+    return (await import('../service/watch/observer.ts')).observeService(job, job.watch as ServiceWatch, control);
+  if (!job.observer) return undefined;
+  return (await import('../agents/observer.ts')).observeAgent(job, job.observer as ObserverSettings, control);
+};
 
 keep(spec, tag, observe).then(() => foreground.exit(0));

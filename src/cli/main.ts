@@ -28,10 +28,12 @@ async function dispatch(args: string[]): Promise<void> {
   // So does the hook.
   const [agent = '-', ...extra] = rest;
   if (command === 'gate' && separator === 'hook' && !agent.startsWith('-') && extra.length === 0) return runHook(agent);
-  // And `status`, for whoever watches a wave from a script.
+  // And `status`, for whoever watches from a script, and `sync`, for start-up hooks.
   const json = rest.join() === '--json';
   if (command === 'status' && /^\w/.test(separator ?? '') && (json || rest.length === 0))
     return (await import('./commands/status.ts')).status(separator, { json });
+  if (command === 'service' && (separator === 'status' || separator === 'sync') && (json || rest.length === 0))
+    return (await import('./commands/service-status.ts'))[separator]([], { json });
   await (await import('./program.ts')).buildProgram().parseAsync(args, { from: 'user' });
 }
 

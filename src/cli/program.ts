@@ -3,6 +3,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { defineCheckCommands } from './define/check.ts';
 import { defineGateCommands } from './define/gate.ts';
 import { defineJobCommands } from './define/jobs.ts';
+import { defineServiceCommands } from './define/services.ts';
 import { defineUpkeepCommands } from './define/upkeep.ts';
 import { defineWaveCommands } from './define/waves.ts';
 
@@ -16,6 +17,7 @@ export function buildProgram(): Command {
     .configureOutput({ outputError: () => {} })
     .addHelpText('after', '\nExample:\n  nightlane run plan.yaml');
   defineWaveCommands(program);
+  defineServiceCommands(program);
   defineJobCommands(program);
   defineGateCommands(program);
   defineCheckCommands(program);

@@ -5,6 +5,8 @@ import { type CheckSettings, checkShape } from './check.ts';
 import { anyText, count, duration, flag, list, mapping, oneOf, size, text, variables } from './fields.ts';
 import { type GateSettings, gateShape } from './gate.ts';
 import { CONFIG_FILE } from './names.ts';
+import { readServices } from './services/read.ts';
+import type { ServiceSettings } from './services/schema.ts';
 import { refuseProblems, Source } from './source.ts';
 
 /** What an agent may use. A lane's value replaces the agent's. */
@@ -30,6 +32,8 @@ const configShape = {
   keepAwake: flag,
   minFreeDisk: size,
   planning: z.unknown(),
+  services: z.record(z.string(), z.unknown(), 'must map service names to their settings'),
+  retention: mapping({ waves: duration.optional(), jobs: duration.optional(), references: duration.optional() }),
   gate: z.unknown(),
   check: z.unknown(),
   agents: z.record(z.string(), z.unknown(), 'must map agent names to their settings'),
@@ -46,6 +50,12 @@ export interface StandbySettings {
 
 const STANDBY: StandbySettings = { enabled: true, maxResumes: 10, fallbackAfter: 3_600_000 };
 
+/** For how many milliseconds `gc` keeps what is finished. */
+export type Retention = Record<'waves' | 'jobs' | 'references', number>;
+
+const DAY_MS = 86_400_000;
+export const RETENTION: Retention = { waves: 30 * DAY_MS, jobs: 7 * DAY_MS, references: 14 * DAY_MS };
+
 export interface Config {
   /** The folder that relative paths in the file start from. */
   dir: string;
@@ -60,6 +70,8 @@ export interface Config {
   planning?: unknown;
   gate: GateSettings;
   check: CheckSettings;
+  services: Record<string, ServiceSettings>;
+  retention: Retention;
   agents: Map<string, AgentConfig>;
 }
 
@@ -91,6 +103,8 @@ export function loadConfig(dir: string): { config: Config; source: Source } {
       keepAwake,
       minFreeDisk,
       planning,
+      services: readServices(source, given.services),
+      retention: { ...RETENTION, ...given.retention },
       standby: { ...STANDBY, ...given.standby },
       agents: new Map(agents),
     },

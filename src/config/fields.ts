@@ -1,5 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 import * as z from 'zod';
+import { messageOf } from '../store/errors.ts';
 import { DURATION_FORMS, parseDuration } from './duration.ts';
 import { parseSize } from './size.ts';
 
@@ -19,6 +20,14 @@ export const anyText = z.preprocess(
 );
 
 export const text = anyText.refine((value) => value.trim() !== '', 'must not be empty');
+
+export const pattern = text.superRefine((source, context) => {
+  try {
+    new RegExp(source);
+  } catch (error) {
+    context.addIssue(`holds a pattern that cannot be used: ${messageOf(error)}`);
+  }
+});
 
 export const flag = z.preprocess(
   (value) => (typeof value === 'string' ? (FLAG_WORDS[value.toLowerCase()] ?? value) : value),

@@ -1,14 +1,5 @@
 import type * as z from 'zod';
-import { messageOf } from '../store/errors.ts';
-import { flag, list, oneOf, positiveDuration, text } from './fields.ts';
-
-const pattern = text.superRefine((source, context) => {
-  try {
-    new RegExp(source);
-  } catch (error) {
-    context.addIssue(`holds a pattern that cannot be used: ${messageOf(error)}`);
-  }
-});
+import { flag, list, oneOf, pattern, positiveDuration, text } from './fields.ts';
 
 export const gateShape = {
   mode: oneOf('confirm', 'watched', 'unattended'),

@@ -15,6 +15,18 @@ export async function stampChanges(place: GitPlace): Promise<Stamps> {
   return stampPaths(place, [...changed, ...unmerged]);
 }
 
+/** Has git look again at the files that it has been told to pass over. A sparse checkout's absent ones stay so. */
+export async function revealFiles(place: GitPlace): Promise<void> {
+  const entries = await listPaths(place, ['ls-files', '-z', '-v']);
+  const tagged = (tag: RegExp) => entries.flatMap((entry) => (tag.test(entry) ? entry.slice(2) : []));
+  const hidden = {
+    '--no-assume-unchanged': tagged(/^[hs] /),
+    '--no-skip-worktree': tagged(/^[Ss] /).filter((path) => existsSync(join(place.workTree ?? '', path))),
+  };
+  for (const [flag, paths] of Object.entries(hidden))
+    if (paths.length > 0) await git(place, ['update-index', flag, '-z', '--stdin'], pathList(paths));
+}
+
 export function stampPaths({ workTree = '' }: GitPlace, paths: string[]): Stamps {
   const stampOf = (path: string) => {
     const file = attempt(() => lstatSync(join(workTree, path), { bigint: true }));

@@ -27,6 +27,7 @@ export interface GitResult {
 const SETTINGS = [
   `core.hooksPath=${devNull}`,
   'core.fsmonitor=false',
+  'core.ignoreStat=false',
   'gc.auto=0',
   'maintenance.auto=false',
   'commit.gpgSign=false',

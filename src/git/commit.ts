@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { listPaths, pathList, type Stamps, stampChanges } from './changes.ts';
+import { listPaths, pathList, revealFiles, type Stamps, stampChanges } from './changes.ts';
 import { type GitPlace, git } from './command.ts';
 import { branchTip, isAncestor, mergeBase, moveBranch, resolveCommit } from './refs.ts';
 
@@ -98,6 +98,7 @@ async function cleanHistory(
 
 async function stage(place: GitPlace, request: CommitRequest): Promise<void> {
   const { since, byproducts, included } = request;
+  await revealFiles(place);
   if (Object.keys(byproducts).length + included.length > 0) {
     // The lane's own `git add -A` takes byproducts along. Unstaged, they are judged like any other file.
     const staged = await listPaths(place, ['diff-index', '--cached', '--name-only', '-z', since]);

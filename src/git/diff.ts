@@ -1,3 +1,5 @@
+import { isUtf8 } from 'node:buffer';
+import { listPaths } from './changes.ts';
 import { type GitPlace, gitBytes } from './command.ts';
 
 export interface DiffSize {
@@ -13,9 +15,15 @@ export function diffCommits(place: GitPlace, from: string, to: string): Promise<
   return gitBytes(place, [...DIFF, '--patch', '--binary', from, to]);
 }
 
-/** The list of files comes first, so that it survives a cut. A binary file is only named. */
-export function readableDiff(place: GitPlace, from: string, to: string): Promise<Buffer> {
-  return gitBytes(place, [...DIFF, '--stat=200', '--patch', from, to]);
+/** The list of files comes first, so that it survives a cut. One NUL makes git call a source file binary, so those that are text are added. */
+export async function readableDiff(place: GitPlace, from: string, to: string): Promise<Buffer> {
+  const parts = [await gitBytes(place, [...DIFF, '--stat=200', '--patch', from, to])];
+  const counts = await listPaths(place, ['diff-tree', '-r', '-z', '--numstat', '--diff-filter=d', from, to]);
+  for (const path of counts.flatMap((line) => (line.startsWith('-\t-\t') ? line.slice(4) : []))) {
+    const patch = await gitBytes(place, ['--literal-pathspecs', ...DIFF, '--text', '--patch', from, to, '--', path]);
+    if (isUtf8(patch)) parts.push(patch);
+  }
+  return Buffer.concat(parts);
 }
 
 export async function diffSize(place: GitPlace, from: string, to: string): Promise<DiffSize> {

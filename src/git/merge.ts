@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { attempt } from '../os/errno.ts';
 import { type Stamps, stampPaths, unmergedPaths } from './changes.ts';
 import { type GitPlace, git, gitFailure, tryGit } from './command.ts';
+import { resolveCommit } from './refs.ts';
 
 /** Merges `theirs` into `ours` in the worktree. After a conflict the merge stays open, with its markers. */
 export async function mergeIn(
@@ -20,8 +21,13 @@ export async function mergeIn(
   return { conflicts: stampPaths(place, conflicts) };
 }
 
-export function isMerging({ gitDir }: GitPlace): boolean {
-  return existsSync(join(gitDir, 'MERGE_HEAD'));
+/** Whether a merge into this commit has been begun or made here, as by a conductor that was then killed. */
+export async function isMerging(place: GitPlace, ours: string): Promise<boolean> {
+  if (existsSync(join(place.gitDir, 'MERGE_HEAD'))) return true;
+  return (
+    (await git(place, ['rev-parse', 'HEAD^@'])).startsWith(`${ours}\n`) &&
+    (await resolveCommit(place, 'HEAD^2')) !== undefined
+  );
 }
 
 export async function resetTo(place: GitPlace, commit: string): Promise<void> {

@@ -1,4 +1,8 @@
+import { join } from 'node:path';
+import { listFolder, readIfThere } from '../store/files.ts';
 import { type GitPlace, git, gitFailure, tryGit } from './command.ts';
+
+const BUSY_WITH = ['rebase-merge/head-name', 'rebase-apply/head-name', 'BISECT_START'];
 
 export const waveBranch = (wave: string) => `nightlane/${wave}`;
 export const laneBranch = (wave: string, lane: string) => `nightlane-lanes/${wave}/${lane}`;
@@ -54,7 +58,12 @@ export async function wavesWithBranches(place: GitPlace): Promise<Set<string>> {
   return new Set(refs.split('\n').flatMap((ref) => ref.split('/')[3] ?? []));
 }
 
-/** The checkout that has this branch out, if any has. */
+/** The checkout that has this branch out, if any has. A rebase or a bisection of it counts, though HEAD is detached. */
 export async function checkoutOf(place: GitPlace, branch: string): Promise<string | undefined> {
-  return (await git(place, ['for-each-ref', '--format=%(worktreepath)', `refs/heads/${branch}`])) || undefined;
+  const path = await git(place, ['for-each-ref', '--format=%(worktreepath)', `refs/heads/${branch}`]);
+  if (path) return path;
+  const linked = listFolder(join(place.gitDir, 'worktrees')).map((name) => join(place.gitDir, 'worktrees', name));
+  const names = (gitDir: string) =>
+    BUSY_WITH.map((file) => readIfThere(join(gitDir, file))?.trim().replace('refs/heads/', ''));
+  return [place.gitDir, ...linked].find((gitDir) => names(gitDir).includes(branch));
 }

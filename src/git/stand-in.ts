@@ -1,5 +1,6 @@
-import { appendFileSync, copyFileSync, existsSync, lstatSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, copyFileSync, lstatSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { attempt } from '../os/errno.ts';
 import { type GitPlace, git } from './command.ts';
 import { placeOf, type Worktree } from './worktree.ts';
 
@@ -14,10 +15,8 @@ export async function withStandIn<T>(
   use: () => Promise<T>,
 ): Promise<T> {
   const attachTo = (gitDir: string) => writeFileSync(join(worktree.path, '.git'), `gitdir: ${gitDir}\n`);
-  if (!existsSync(standIn)) await copyRepository(repository, worktree, standIn);
   // A job that an earlier conductor started may be using the copy at this moment.
-  else if (!isMarked(standIn)) await copyState(repository, worktree, standIn);
-  if (!isMarked(standIn)) writeFileSync(join(standIn, IN_USE), '', { flag: 'wx' });
+  if (!isMarked(standIn)) await copyRepository(repository, worktree, standIn);
   attachTo(standIn);
   try {
     return await use();
@@ -31,7 +30,7 @@ const IN_USE = 'nightlane-in-use';
 
 async function copyRepository(repository: GitPlace, worktree: Worktree, standIn: string): Promise<void> {
   const staging = `${standIn}.new`;
-  rmSync(staging, { recursive: true, force: true });
+  for (const old of [staging, standIn]) rmSync(old, { recursive: true, force: true });
   await git(repository, [
     '-c',
     'protocol.file.allow=always',
@@ -39,22 +38,20 @@ async function copyRepository(repository: GitPlace, worktree: Worktree, standIn:
     '--quiet',
     '--mirror',
     '--shared',
+    '--template=',
     repository.gitDir,
     staging,
   ]);
   copyFileSync(join(repository.gitDir, 'config'), join(staging, 'config'));
   appendFileSync(join(staging, 'config'), `\n[core]\n\tbare = false\n\tworktree = ${JSON.stringify(worktree.path)}\n`);
-  await copyState(repository, worktree, staging);
+  writeFileSync(join(staging, 'HEAD'), `${await git(placeOf(repository, worktree), ['rev-parse', 'HEAD'])}\n`);
+  copyFileSync(join(worktree.gitDir, 'index'), join(staging, 'index'));
+  for (const folder of ['info', 'hooks']) mkdirSync(join(staging, folder), { recursive: true });
+  attempt(() => copyFileSync(join(repository.gitDir, 'info/exclude'), join(staging, 'info/exclude')));
+  writeFileSync(join(staging, IN_USE), '');
   renameSync(staging, standIn);
 }
 
 function isMarked(standIn: string): boolean {
   return lstatSync(join(standIn, IN_USE), { throwIfNoEntry: false }) !== undefined;
-}
-
-async function copyState(repository: GitPlace, worktree: Worktree, standIn: string): Promise<void> {
-  // An earlier setup may have left links here, which must not be written through.
-  for (const name of ['HEAD', 'index']) rmSync(join(standIn, name), { force: true, recursive: true });
-  writeFileSync(join(standIn, 'HEAD'), `${await git(placeOf(repository, worktree), ['rev-parse', 'HEAD'])}\n`);
-  copyFileSync(join(worktree.gitDir, 'index'), join(standIn, 'index'));
 }

@@ -1,6 +1,6 @@
 import { copyFileSync, existsSync, mkdirSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { listPaths, submodulePaths } from './changes.ts';
+import { listPaths, revealFiles, submodulePaths } from './changes.ts';
 import { type GitPlace, git, tryGit } from './command.ts';
 import type { Repository } from './project.ts';
 
@@ -29,14 +29,7 @@ export class Trees {
       const { atime, mtime } = statSync(own);
       utimesSync(index, atime, mtime);
     }
-    // A lower-case tag marks a file that git has been told not to look at.
-    const assumed = (await listPaths(place, ['ls-files', '-z', '-v'])).filter((entry) => entry.startsWith('h '));
-    if (assumed.length > 0)
-      await git(
-        place,
-        ['update-index', '--no-assume-unchanged', '-z', '--stdin'],
-        assumed.map((entry) => `${entry.slice(2)}\0`).join(''),
-      );
+    await revealFiles(place);
     const changed = await listPaths(place, ['ls-files', '-z', '--modified', '--others', '--exclude-standard']);
     const files = changed.filter((path) => !path.endsWith('/'));
     await git(

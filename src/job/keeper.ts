@@ -25,6 +25,7 @@ import { sweep } from './sweep.ts';
 type Interruption = 'deadline' | 'silence' | 'stopped';
 
 const WINDOWS_STOP_CHECK_MS = 250;
+const DAEMON_CHECK_MS = 500;
 const EXIT_PATIENCE_MS = 1000;
 const READER_PATIENCE_MS = 1000;
 
@@ -58,7 +59,11 @@ export async function keep(spec: JobSpec, tag: string | null, observe: ObserverF
   job.record.main = spawned.main;
   writeJob(job.dir, job.record);
 
-  const ending = await supervise(spawned, interrupted, spec.limits.grace);
+  const exited = spawned.exited.then((exit) =>
+    exit.exitCode === 0 && observer?.outlivesCommand?.() ? lastExit(spawned) : exit,
+  );
+  void Promise.race([exited, interrupted]).then(() => observer?.ending?.());
+  const ending = await supervise({ ...spawned, exited }, interrupted, spec.limits.grace);
   clocks.stop();
   // Under `exec` the rest of the output waits for its reader, who must not hold up a job that was told to end.
   const impatience = spec.attached ? [interrupted.then(() => after(READER_PATIENCE_MS, undefined))] : [];
@@ -107,6 +112,16 @@ async function supervise(spawned: Spawned, interrupted: Promise<Interruption>, g
   const exit = await Promise.race([spawned.exited, unseen]);
   const outcome = typeof first === 'string' ? first : exit.signal === null ? 'exit' : 'crashed';
   return { outcome, ...exit, leftovers, strangers: [] };
+}
+
+/** How the last of a job's processes ended, where the system tells. */
+function lastExit({ family, lastExit }: Spawned): Promise<Exit> {
+  return new Promise((resolve) => {
+    const look = () => family.census().empty && resolve(lastExit?.() ?? { exitCode: null, signal: null });
+    if (lastExit) process.on('SIGCHLD', look);
+    else setInterval(look, DAEMON_CHECK_MS);
+    look();
+  });
 }
 
 function after<T>(ms: number, value: T): Promise<T> {

@@ -3,8 +3,14 @@ import type { JobSpec } from './record.ts';
 
 /** Runs inside the keeper and sees all output before the cap, so it works on when every other process is dead. */
 export interface Observer {
+  /** Set if the job's own files need no copy of the output. */
+  storesOutput?: boolean;
   /** The chunk is lent for the length of the call. */
   output(stream: Stream, chunk: Buffer): void;
+  /** Asked when the command exits with 0. If so, it has started a daemon, and the job goes on while that does. */
+  outlivesCommand?(): boolean;
+  /** Called before the job's processes are stopped. */
+  ending?(): void;
   /** Called after the last output, before the outcome is recorded. */
   end(): Promise<void>;
 }

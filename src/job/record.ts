@@ -29,8 +29,9 @@ export interface JobSpec {
   attached?: { client: number; descriptors: number[] };
   /** A process that the job must not outlive. It must be the one that starts the keeper. */
   client?: number;
-  /** Settings for the keeper's observer, which this layer does not look into. */
+  /** Settings for the keeper's observer of an agent, or of a service. This layer does not look into them. */
   observer?: unknown;
+  watch?: unknown;
 }
 
 export interface Leftover extends ProcessDetails {

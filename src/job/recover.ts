@@ -1,7 +1,7 @@
 import { processes } from '../os/index.ts';
 import { tryLock } from '../os/lock.ts';
 import type { Family } from '../os/types.ts';
-import { bareEnding, type EndedJob, keeperLock, type RunningJob, readJob } from './record.ts';
+import { bareEnding, type EndedJob, type JobRecord, keeperLock, readJob } from './record.ts';
 import { closeJob, listAbandoned, listOpenJobs } from './registry.ts';
 import { sweep } from './sweep.ts';
 
@@ -26,7 +26,7 @@ export async function recoverJob(home: string, dir: string, family?: Family): Pr
 }
 
 /** What carries the job's tag, or the tag of a job that was started inside it. */
-export function remainsOf(home: string, { tag, main }: RunningJob): Family {
+export function remainsOf(home: string, { tag, main }: JobRecord): Family {
   const open = listOpenJobs(home).map(({ record }) => record);
   const tags = new Set(tag === null ? [] : [tag]);
   for (const parent of tags) for (const job of open) if (job.parentTag === parent && job.tag) tags.add(job.tag);

@@ -16,7 +16,7 @@ export function sinksFor(spec: JobSpec, clocks: Clocks, observer?: Observer): Sp
     return (raw) => {
       clocks.heard();
       const chunk = redact(raw);
-      writer.write(chunk);
+      if (!observer?.storesOutput) writer.write(chunk);
       observer?.output(stream, chunk);
       return undefined;
     };

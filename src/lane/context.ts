@@ -35,11 +35,15 @@ export interface LaneContext {
   /** Resolves when it is this lane's turn to merge, with the function that ends the turn. */
   queueToMerge(): Promise<() => void>;
   /** The other writing lanes that have got as far as their merge. */
-  mergers(): (Pick<Lane, 'accept' | 'env'> & { commit: string })[];
+  mergers(): (Pick<Lane, 'id' | 'accept' | 'env'> & { commit: string })[];
+  /** The lanes that this one needs, however indirectly. */
+  ancestors(): Set<string>;
 }
 
 export interface LaneGit extends WorktreeHost {
   branch: string;
+  /** The commit that the wave started from. */
+  origin: string;
   subfolder: string;
   setup: string[];
   extras?: Extras;

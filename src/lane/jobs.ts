@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { addressOf } from '../config/services/definition.ts';
 import { isSandboxItself } from '../gate/sandbox.ts';
 import { withoutGitLocation } from '../git/command.ts';
 import { describeEnding } from '../job/describe.ts';
@@ -57,6 +58,7 @@ export function environmentOf({ lane, wave, env }: LaneContext, progress: Progre
     // Otherwise an `npm install` in the worktree would point the user's own hooks at it.
     ...(progress.worktree && { HUSKY: '0' }),
     ...(progress.port && { PORT: String(progress.port) }),
+    ...Object.assign({}, ...Object.entries(progress.services ?? {}).map(([name, port]) => addressOf(name, port))),
     ...lane.env,
     NIGHTLANE_WAVE: wave.name,
     NIGHTLANE_LANE: lane.id,

@@ -12,10 +12,12 @@ export function lanePaths(waveDir: string, lane: string) {
     message: join(dir, 'message.md'),
     needs: join(dir, 'needs'),
     scratch: join(dir, 'scratch'),
+    standIn: join(dir, 'scratch', 'setup.git'),
     agentHome: join(dir, 'agent-home'),
     verdicts: join(dir, 'verdicts.jsonl'),
     byproducts: join(dir, 'byproducts.json'),
     worktree: join(waveDir, 'worktrees', lane),
+    service: (name: string) => join(dir, 'services', name),
     job: ({ step, stage }: Pick<Progress, 'step' | 'stage'>) => join(dir, `${step}-${stage}`),
   };
 }

@@ -45,8 +45,9 @@ export interface Progress {
   /** The setup or acceptance commands still to run, the current one first. */
   commands: string[];
   worktree?: Worktree;
-  /** The lane's own `$PORT`. */
+  /** The lane's own `$PORT`, and the port of each of its services. */
   port?: number;
+  services?: Record<string, number>;
   /** The commit that the lane began on. `base` differs once the work of others has been merged in. */
   start?: string;
   /** The lane's work is the difference between these two. */
@@ -70,6 +71,8 @@ export interface Progress {
   arbiter?: Dialogue;
   /** What to tell the agent at its next call, besides its task. */
   feedback?: string;
+  /** Why its last attempt did not pass. */
+  setback?: string;
 }
 
 export interface Failure {
@@ -128,7 +131,13 @@ export function firstProgress(lane: Lane): Progress {
 export function tryAgain(progress: Progress, failure: Failure): Turn {
   if (progress.attempts >= progress.lastAttempt) return failed(failure);
   return {
-    changes: { stage: 'work', attempts: progress.attempts + 1, merging: undefined, feedback: feedbackOn(failure) },
+    changes: {
+      stage: 'work',
+      attempts: progress.attempts + 1,
+      merging: undefined,
+      feedback: feedbackOn(failure),
+      setback: failure.reason,
+    },
   };
 }
 

@@ -1,5 +1,7 @@
 import { join } from 'node:path';
+import { addressOf } from '../config/services/definition.ts';
 import { changedSince } from '../git/changes.ts';
+import { servicePaths } from '../service/state.ts';
 import { readFrom } from '../store/lines.ts';
 import type { LaneContext } from './context.ts';
 import { lanePaths } from './paths.ts';
@@ -22,6 +24,7 @@ export async function promptFor(context: LaneContext, progress: Progress, task: 
     task.trimEnd(),
     ...handover(context),
     rules(context, progress),
+    aboutServices(context, progress),
     ...(await workSoFar(context, progress)),
     progress.feedback,
   ];
@@ -45,6 +48,16 @@ function rules({ lane, policy }: LaneContext, { port }: Progress): string {
     ? ` Other lanes run beside you, so a server of yours must listen on $PORT, which is ${port}.`
     : '';
   return `You work unattended, in a git worktree of your own. Leave your changes in its files: the runner commits them.${readOnly}${ownPort}${accepted}`;
+}
+
+function aboutServices({ wave, lane }: LaneContext, { services = {} }: Progress): string {
+  const lines = Object.entries(services).map(([name, port]) => {
+    const [variable] = Object.keys(addressOf(name, port));
+    return `\n    ${name}: localhost:${port} ($${variable}), with its log in ${servicePaths(lanePaths(wave.dir, lane.id).service(name)).log}`;
+  });
+  const intro =
+    'These services run for you, in your folder. The runner restarts one that exits, and all of them before your work is checked. Do not start them yourself:';
+  return lines.length > 0 ? `${intro}\n${lines.join('')}` : '';
 }
 
 /** For an agent that takes over from a conversation that it cannot see. */

@@ -25,13 +25,13 @@ export function resumedProgress(lane: Lane, progress: Progress, failure: Failure
   return withNote({ ...resumed, stage: 'work', attempts: attempts + 1, feedback }, note);
 }
 
-/** A person's word replaces the reviewer's, for the commit that was reviewed. The commands and the check run again. */
+/** A person's word replaces the reviewer's. The commands and the check run again. */
 export function approvedProgress(lane: Lane, progress: Progress, by: string): Progress {
-  const { worktree, commit = '' } = progress;
+  const { worktree } = progress;
   return {
     ...renewed(lane, progress),
     stage: worktree && existsSync(worktree.path) ? 'commit' : 'prepare',
-    review: { verdict: 'approved', role: 'person', by, commit, reason: '' },
+    review: { verdict: 'approved', role: 'person', by, commit: '', reason: '' },
   };
 }
 

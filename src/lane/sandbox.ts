@@ -44,11 +44,12 @@ export function isolated(context: LaneContext, progress: Progress, spec: JobSpec
       context.project.startsWith(home + sep) && context.project,
       paths.needs,
       paths.message,
+      paths.service(''),
       makeFolder(paths.scratch),
     ),
     ...mount(mayWrite ? 'writable' : 'read-only', worktree?.path),
     ...mount('read-only', worktree && join(worktree.path, '.git')),
-    ...mount('writable', stage === 'setup' && join(paths.scratch, 'setup.git')),
+    ...mount('writable', (stage === 'setup' || stage === 'accept') && paths.standIn),
   ];
   return { ...spec, command: sandboxed(spec.command, spec.cwd, mounts, context.env), env: { ...spec.env, ...CACHES } };
 }

@@ -1,14 +1,15 @@
 import { existsSync } from 'node:fs';
-import { type Stamps, stampChanges, stampNestedWork, undoEdits } from '../git/changes.ts';
+import { stampNestedWork, undoEdits } from '../git/changes.ts';
 import type { GitPlace } from '../git/command.ts';
-import { commitWork, type NotWork, returnTo } from '../git/commit.ts';
+import { commitWork, returnTo } from '../git/commit.ts';
 import { copyIncluded } from '../git/include.ts';
 import { branchTip, laneBranch, savedRef } from '../git/refs.ts';
 import { rescue } from '../git/rescue.ts';
+import { withStandIn } from '../git/stand-in.ts';
 import { fillSubmodules } from '../git/submodules.ts';
 import { placeOf } from '../git/worktree.ts';
-import { readRecord, writeRecord } from '../store/files.ts';
 import { makeFolder } from '../store/home.ts';
+import { byproductsOf, keepByproducts, stampByproducts } from './byproducts.ts';
 import type { LaneContext, LaneGit } from './context.ts';
 import { lanePaths } from './paths.ts';
 import type { Progress } from './progress.ts';
@@ -41,8 +42,7 @@ export async function furnish(context: LaneContext, progress: Progress): Promise
   copyIncluded(extras.root, extras.included, worktree.workTree ?? '');
   if (!extras.hasSubmodules) return [];
   const missing = await fillSubmodules(worktree, extras.root);
-  const { byproducts, nested } = byproductsOf(context);
-  keepByproducts(context, byproducts, progress.commit ? nested : await stampNestedWork(worktree));
+  if (!progress.commit) keepByproducts(context, { files: {}, nested: await stampNestedWork(worktree), ignored: [] });
   return missing.map(
     (path) => `the submodule ${path} is not filled in; run "git submodule update --init --recursive" in your checkout`,
   );
@@ -63,8 +63,15 @@ export function saveWork(context: LaneContext, progress: Progress): Promise<stri
 export async function rescueWork(context: LaneContext, progress: Progress): Promise<string[]> {
   const ref = savedRef(context.wave.name, context.lane.id);
   const kept = progress.commit ?? progress.base ?? '';
-  const saved = await rescue(worktreeOf(context, progress), { ref, kept, ...byproductsOf(context) });
+  const saved = await rescue(worktreeOf(context, progress), { ...byproductsOf(context), ref, kept, ignored: [] });
   return saved ? [`changes in its worktree that were not merged are saved in ${ref}`] : [];
+}
+
+/** Runs a command that may install things, with a private copy of the repository in place of the user's. */
+export function apartFromUser<T>(context: LaneContext, { worktree }: Progress, run: () => Promise<T>): Promise<T> {
+  const { scratch, standIn } = lanePaths(context.wave.dir, context.lane.id);
+  makeFolder(scratch);
+  return worktree ? withStandIn(gitOf(context).repository, worktree, standIn, run) : run();
 }
 
 /** The repositories inside the worktree in which the lane has worked. A commit cannot carry that. */
@@ -91,20 +98,7 @@ export async function undoReader(context: LaneContext, progress: Progress): Prom
 
 /** Notes what setup or a check has left in the worktree, so that it is not taken for the lane's work. */
 export async function noteByproducts(context: LaneContext, progress: Progress): Promise<void> {
-  const worktree = worktreeOf(context, progress);
-  keepByproducts(context, ...(await Promise.all([stampChanges(worktree), stampNestedWork(worktree)])));
-}
-
-function keepByproducts({ wave, lane }: LaneContext, files: Stamps, nested: Stamps): void {
-  const paths = lanePaths(wave.dir, lane.id);
-  makeFolder(paths.dir);
-  writeRecord(paths.byproducts, { files, nested });
-}
-
-function byproductsOf({ wave, lane, git }: LaneContext): NotWork & { nested: Stamps } {
-  const { files = {}, nested = {} } =
-    readRecord<{ files: Stamps; nested: Stamps }>(lanePaths(wave.dir, lane.id).byproducts) ?? {};
-  return { byproducts: files, nested, included: git?.extras?.included ?? [] };
+  keepByproducts(context, await stampByproducts(worktreeOf(context, progress), gitOf(context).subfolder));
 }
 
 function commitMessage({ wave, lane: { id, task } }: LaneContext): string {

@@ -48,6 +48,8 @@ export interface Spawned {
   main: ProcessId;
   exited: Promise<Exit>;
   family: Family;
+  /** Of the latest process to end, on a system that hands orphans to their keeper. */
+  lastExit?(): Exit | undefined;
   /** Delivers the output that is still in the pipes, without waiting on a stranger who holds them open. */
   drain(): Promise<void>;
 }

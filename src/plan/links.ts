@@ -1,6 +1,6 @@
 import { didYouMean } from '../config/fields.ts';
+import { type Graph, sortGraph } from '../config/graph.ts';
 import type { Source } from '../config/source.ts';
-import { type Graph, sortGraph } from './graph.ts';
 import type { LaneFields } from './schema.ts';
 
 /** Each suggestion compares with every id, so only the first few faults get one. */

@@ -1,6 +1,8 @@
 import type { Roster } from '../agents/roster.ts';
 import { isMapping } from '../config/fields.ts';
-import type { Source } from '../config/source.ts';
+import { type Service, withNeeds } from '../config/services/definition.ts';
+import { unknownService } from '../config/services/read.ts';
+import type { Path, Source } from '../config/source.ts';
 import { MAX_ITEMS } from '../config/yaml.ts';
 import { DEFAULT_GRACE_MS } from '../job/record.ts';
 import { JudgeReader } from './judges.ts';
@@ -18,6 +20,8 @@ export interface PlanSurroundings {
   /** Where briefs are looked for. */
   dir: string;
   roster: Pick<Roster, 'hire'>;
+  /** Those of nightlane.yaml. */
+  services?: Service[];
   /** Stands in for the plan's default agent. */
   agent?: string;
   /** Why no lane can have a worktree here, if none can. */
@@ -59,6 +63,12 @@ export function loadPlan(source: Source, around: PlanSurroundings): Plan {
       source.complain(['lanes', index, 'in'], `${NOT_IN_PROJECT}; remove "in"`);
     }
     const fields = { ...defaults, ...own, env: { ...defaults.env, ...own.env } };
+    const services = servicesOf(
+      source,
+      fields.services,
+      around.services,
+      own.services ? ['lanes', index] : ['defaults'],
+    );
     if (around.noWorktrees && (fields.write || fields.in === 'worktree')) {
       source.complain(
         ['lanes', index, fields.write ? 'write' : 'in'],
@@ -70,6 +80,7 @@ export function loadPlan(source: Source, around: PlanSurroundings): Plan {
           ...laneOf(fields, task, seesWrites.has(index)),
           in: own.in ?? (fields.in === 'worktree' ? fields.in : undefined),
           ...judges,
+          services,
         }
       : [];
   });
@@ -84,6 +95,19 @@ function laneEntries(source: Source, entries: unknown[] | undefined): unknown[] 
   else if (entries || source.problems.length === 0)
     source.complain(['lanes'], 'the plan has no lanes; list some under "lanes:"');
   return [];
+}
+
+function servicesOf(source: Source, names: string[] = [], all: Service[] = [], at: Path): Service[] | undefined {
+  const known = [...new Set(all.map(({ group }) => group))];
+  for (const message of names.flatMap((name) => (known.includes(name) ? [] : unknownService(name, known))))
+    if (at.length > 1 || !source.problems.some((each) => each.message === message))
+      source.complain([...at, 'services'], message);
+  return names.length > 0
+    ? withNeeds(
+        all,
+        all.filter(({ group }) => names.includes(group)),
+      )
+    : undefined;
 }
 
 function laneOf(fields: LaneFields, task: Task, seesWrites: boolean): Lane {

@@ -1,4 +1,5 @@
 import type { Agent } from '../agents/types.ts';
+import type { Service } from '../config/services/definition.ts';
 import type { Limits } from '../job/record.ts';
 
 /** A plan with every default filled in and every brief read. It needs no other file. */
@@ -25,6 +26,8 @@ export interface Lane {
   accept: string[];
   /** Patterns for the journeys that are meant to differ. */
   changes: string[];
+  /** Those that it names and those that they need, each after its needs. */
+  services?: Service[];
   review?: Troupe;
   arbiter?: Troupe;
   /** The lane whose arbiter asked for this one. */

@@ -45,6 +45,7 @@ export const defaultsShape = {
   in: oneOf('project', 'worktree'),
   accept: list(text),
   changes: list(text),
+  services: list(text),
   review: judge,
   arbiter: judge,
   attempts: count(1),

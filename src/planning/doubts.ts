@@ -1,3 +1,4 @@
+import { isMapping } from '../config/fields.ts';
 import { judgeCommand } from '../gate/judge.ts';
 import type { Policy, Setting } from '../gate/types.ts';
 import { inWords } from '../lane/review/verdict.ts';
@@ -9,12 +10,18 @@ const FILLER = new Set(
   'the and any all for not are with that this from into out scope chang exist other touch modif'.split(' '),
 );
 
-/** Models like to rule out work on their own authority. An item stays only if most of its words are the task's. */
+const POWERFUL_KEYS = ['args', 'env', 'tools', 'mcp', 'skills', 'extensions'];
+const IS_ENGLISH = /\b(the|and|to|for|with|in|of)\b/i;
+const RULES_OUT =
+  /n['’]t\b|\b(no|not|non|never|leave|alone|without|except|exclud\w*|scope|only|skip|ignore|avoid|keep|later|un(touch|chang)ed|separate\w*)\b/i;
+
+/** Models like to rule out work on their own authority. An item stays only if most of its words are in one of the task's exclusions. */
 export function splitOutOfScope(items: unknown, task: string): { named: string[]; invented: string[] } {
-  const known = new Set(stemsOf(task));
+  const exclusions = IS_ENGLISH.test(task) ? exclusionsIn(task) : task;
+  const known = new Set(stemsOf(exclusions));
   const isNamed = (item: string) => {
     const stems = stemsOf(item);
-    return task.includes(item) || stems.filter((stem) => known.has(stem)).length * 2 > stems.length;
+    return exclusions.includes(item) || stems.filter((stem) => known.has(stem)).length * 2 > stems.length;
   };
   const all = [items ?? []].flat().map(inWords).filter(Boolean);
   return { named: all.filter(isNamed), invented: all.filter((item) => !isNamed(item)) };
@@ -36,7 +43,23 @@ export function doubtsAbout(sketch: Sketch, policy: Policy, setting: Omit<Settin
       return decision === 'allow' ? [] : `In the lane ${id}, the gate may ${fate} \`${command}\`. ${reason}`;
     });
   });
-  return [...unchecked, ...refused];
+  const { lanes, defaults } = sketch.document;
+  const loosened = [defaults, ...lanes].filter(isMapping).flatMap((fields) => {
+    const keys = POWERFUL_KEYS.filter((key) => JSON.stringify(fields).includes(`"${key}":`));
+    const where = 'id' in fields ? `the lane ${fields.id}` : 'defaults';
+    return keys.length > 0
+      ? `The planner has set ${keys.join(', ')} in ${where}, which can widen what an agent may do. Read that first.`
+      : [];
+  });
+  return [...unchecked, ...loosened, ...refused];
+}
+
+/** The sentences that rule something out. One that heads a list takes the list along. */
+function exclusionsIn(task: string): string {
+  return task
+    .split(/(?<=[.!?])\s+(?![\s*-])|\n\s*\n(?![\s*\d-])/)
+    .filter((sentence) => RULES_OUT.test(sentence))
+    .join('\n');
 }
 
 function stemsOf(text: string): string[] {

@@ -92,10 +92,11 @@ export class Panel {
 
 /** Of several objects, the last that is sound counts: a model may show a sketch or an example first. */
 function readReply<T>(reply: string, { read }: Question<T>): Reading<T> {
-  const { objects, fault } = findJson(reply);
+  const { objects, broken } = findJson(reply);
+  const fault = broken[0]?.fault;
   const readings = objects.flatMap((object) => read(object) ?? []);
   const missing = fault
     ? `the JSON is broken: ${fault}`
-    : 'the reply holds no JSON object of the shape that was asked for';
+    : `the reply holds no JSON object of the shape that was asked for; it begins ${JSON.stringify(reply.trim().slice(0, 200))}`;
   return readings.findLast((each) => 'value' in each) ?? readings.at(-1) ?? { faults: [missing] };
 }

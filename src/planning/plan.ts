@@ -2,13 +2,14 @@ import { join } from 'node:path';
 import { Roster } from '../agents/roster.ts';
 import type { TotalUsage } from '../agents/usage.ts';
 import { loadConfig } from '../config/config.ts';
+import { defineServices } from '../config/services/definition.ts';
 import { findProject } from '../git/project.ts';
 import { callerEnvironment } from '../os/own-process.ts';
+import { ungatedAgents } from '../plan/notes.ts';
 import { withScratch } from '../proof/scratch.ts';
 import { NightlaneError } from '../store/errors.ts';
-import { makeFolder, stateHome } from '../store/home.ts';
+import { makeFolder, realHome, stateHome } from '../store/home.ts';
 import { resolveBase } from '../wave/draft-git.ts';
-import { realHome } from '../wave/find.ts';
 import { copyProject } from './copy.ts';
 import { doubtsAbout, splitOutOfScope } from './doubts.ts';
 import { draftPanel } from './draft.ts';
@@ -49,7 +50,7 @@ export async function makePlan(request: PlanRequest): Promise<Planned> {
   return withScratch(realHome(), async (scratch) => {
     const copy = await copyProject(project, join(scratch, 'project'));
     const panel = new Panel({ ...draft, snapshot: { ...draft.snapshot, planningIn: copy } }, request);
-    const check = validator(dir, roster, agent);
+    const check = validator({ dir, roster, services: defineServices(config.services, project.dir) }, agent);
     const validate: Validator = (object) => check(withoutFolder(object, copy));
     const first = await panel.ask(forPlanner(task, config.check, validate));
     if ('reason' in first) {
@@ -66,7 +67,14 @@ export async function makePlan(request: PlanRequest): Promise<Planned> {
     const start = await resolveBase(project, undefined);
     if ('whyNot' in start && sketch.plan.lanes.some(({ place }) => place === 'worktree'))
       warnings.push(`The plan cannot run yet: its lanes need git worktrees, but ${start.whyNot}.`);
-    const { policy, checkout } = draft.snapshot;
+    const { policy, checkout, plan: own } = draft.snapshot;
+    if (policy.isolation !== 'sandbox')
+      warnings.push(
+        ...ungatedAgents(own).map(
+          (name) =>
+            `The agent ${name} planned in a copy of the project, but has no hook: only "isolation: sandbox" keeps it from writing elsewhere.`,
+        ),
+      );
     warnings.push(...doubtsAbout(sketch, policy, { cwd: project.dir, folder: checkout, stateHome: realHome(), env }));
     if (invented.length > 0)
       revisions.push(`Not listed as out of scope, since the task does not say so: ${invented.join('; ')}`);

@@ -50,13 +50,23 @@ export function forCritic(task: string, sketch: Sketch, validate: Validator): Qu
       if (plan) {
         const { verdict: _verdict, findings: _findings, ...own } = plan;
         const reading = validate({ ...sketch.document, ...own });
-        return 'value' in reading ? { value: { findings, revised: reading.value } } : reading;
+        const faults = 'value' in reading ? lostIn(reading.value, sketch) : reading.faults;
+        return 'value' in reading && faults.length === 0 ? { value: { findings, revised: reading.value } } : { faults };
       }
       if (!('verdict' in object)) return undefined;
       const isSound = findings.length > 0 || /^approved?$/i.test(String(object.verdict));
       return isSound ? { value: { findings } } : { faults: ['it neither approves the plan nor names a fault'] };
     },
   };
+}
+
+/** A review adds work and orders it. One that returns only the lanes that it has mended must not replace the plan. */
+function lostIn({ plan: revised }: Sketch, { plan }: Sketch): string[] {
+  return plan.lanes.flatMap(({ id, accept }) => {
+    const kept = revised.lanes.find((lane) => lane.id === id);
+    if (!kept) return `the lane ${id} is missing; give the whole plan, and drop no lane`;
+    return accept.length > 0 && kept.accept.length === 0 ? `the lane ${id} has lost its "accept"` : [];
+  });
 }
 
 function planIn(object: Json): Json | undefined {

@@ -1,8 +1,7 @@
-import type { Roster } from '../agents/roster.ts';
 import type { Json } from '../agents/types.ts';
 import { isMapping } from '../config/fields.ts';
 import { Source } from '../config/source.ts';
-import { loadPlan } from '../plan/load.ts';
+import { loadPlan, type PlanSurroundings } from '../plan/load.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Reading } from './panel.ts';
 
@@ -14,13 +13,13 @@ export interface Sketch {
 
 export type Validator = (object: Json) => Reading<Sketch>;
 
-/** Checks an agent's plan as `run` would. `dir` is where it will be written, and `agent` becomes its default. */
-export function validator(dir: string, roster: Roster, agent: string): Validator {
+/** Checks an agent's plan as `run` would. `agent` becomes its default. */
+export function validator(around: PlanSurroundings, agent: string): Validator {
   return ({ approach, risks, outOfScope, defaults = {}, lanes, ...rest }) => {
     const completed = isMapping(defaults) ? { agent, ...defaults } : (defaults ?? { agent });
     const document = { approach, risks, outOfScope, ...rest, defaults: completed, lanes };
     const source = new Source('', document);
-    const plan = loadPlan(source, { dir, roster });
+    const plan = loadPlan(source, around);
     const faults = source.problems.map(({ at, message }) => (at ? `${at}: ${message}` : message));
     return faults.length > 0 ? { faults } : { value: { document: document as Sketch['document'], plan } };
   };

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { Config } from '../config/config.ts';
 import type { Policy } from '../gate/types.ts';
 import { findProject } from '../git/project.ts';
 import { examine } from './examine.ts';
@@ -11,8 +12,9 @@ import { configAt, treesOf } from './snapshots.ts';
 export interface ChangeOrder {
   project: string;
   home: string;
-  /** The journeys and the recipe are this commit's alone, so the change has no say in how it is judged. */
   base: string;
+  /** The first of these commits that has journeys gives them, beside the base's own. The change has no say. */
+  origins: string[];
   commit: string;
   setup: string[];
   policy: Policy;
@@ -31,13 +33,12 @@ export interface ChangeProof {
 /** Checks one commit against another, as a lane's work is before it lands. No waiver applies. */
 export function proveChange(order: ChangeOrder): Promise<ChangeProof> {
   const project = requireRepository(findProject(order.project));
-  const { home, base, changes, commit, policy, setup } = order;
+  const { home, base, origins, changes, commit, policy, setup } = order;
   return withScratch(home, async (scratch) => {
     const trees = treesOf(project, join(scratch, 'base'));
-    const { old: config } = await configAt(trees, await trees.ofCommit(base), project, scratch);
-    const { commands = [], servers = [], libraries = [], guards = [] } = config?.check ?? {};
-    if (!config || [commands, servers, libraries, guards].flat().length === 0)
-      return { verdict: 'skipped', findings: [], intended: [], notChecked: [] };
+    let config: Config | undefined;
+    for (const origin of origins) config ??= [(await configAt(trees, origin, project, scratch)).old].find(hasJourneys);
+    if (!config) return { verdict: 'skipped', findings: [], intended: [], notChecked: [] };
 
     const { evidence } = await examine({
       project,
@@ -55,4 +56,9 @@ export function proveChange(order: ChangeOrder): Promise<ChangeProof> {
     const verdict = findings.length > 0 ? 'regressed' : isOpen ? 'inconclusive' : 'passed';
     return { verdict, findings, intended: all.filter(isIntended), notChecked };
   });
+}
+
+function hasJourneys(config: Config | undefined): boolean {
+  const { commands = [], servers = [], libraries = [], guards = [] } = config?.check ?? {};
+  return [commands, servers, libraries, guards].flat().length > 0;
 }

@@ -1,9 +1,8 @@
-import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Project, projectFolder } from '../git/project.ts';
 import { awaitLock } from '../os/lock.ts';
-import { ifThere, readRecord, writeRecord } from '../store/files.ts';
-import { makeFolder, stateHome } from '../store/home.ts';
+import { readRecord, writeRecord } from '../store/files.ts';
+import { makeFolder, realHome } from '../store/home.ts';
 import type { Finding } from './findings.ts';
 import type { CheckResult } from './result.ts';
 
@@ -31,7 +30,7 @@ export interface History {
 }
 
 export function checksFolder(project: Project): string {
-  return join(projectFolder(ifThere(() => realpathSync.native(stateHome())) ?? stateHome(), project), 'checks');
+  return join(projectFolder(realHome(), project), 'checks');
 }
 
 export function readHistory(project: Project): History {

@@ -13,10 +13,7 @@ export async function withScratch<T>(home: string, use: (folder: string) => Prom
   const parent = realpathSync.native(makeFolder(join(home, 'scratch')));
   // Held while a folder exists without its own lock, so that a newborn one is never taken for a dead one.
   const turn = await awaitLock(`${parent}.lock`);
-  const busy = listOpenJobs(home).map(({ dir }) => dir);
-  const dead = listFolder(parent)
-    .map((name) => join(parent, name))
-    .filter((folder) => !isLocked(join(folder, 'lock')) && !busy.some((dir) => dir.startsWith(`${folder}/`)));
+  const dead = deadScratch(realpathSync.native(home));
   const folder = mkdtempSync(join(parent, 'check-'));
   const lock = await awaitLock(join(folder, 'lock'));
   turn.release();
@@ -27,6 +24,14 @@ export async function withScratch<T>(home: string, use: (folder: string) => Prom
     attempt(() => removeAll(folder));
     lock.release();
   }
+}
+
+/** The folders that no process is using. */
+export function deadScratch(home: string): string[] {
+  const busy = listOpenJobs(home).map(({ dir }) => dir);
+  return listFolder(join(home, 'scratch'))
+    .map((name) => join(home, 'scratch', name))
+    .filter((folder) => !isLocked(join(folder, 'lock')) && !busy.some((dir) => dir.startsWith(`${folder}/`)));
 }
 
 /** Some tools leave folders read-only, which their owner must open before emptying them. */

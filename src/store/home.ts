@@ -1,10 +1,16 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { attempt } from '../os/errno.ts';
 import { messageOf, NightlaneError } from './errors.ts';
 
 export function stateHome(): string {
   return resolve(process.env.NIGHTLANE_HOME || join(platformStateFolder(), 'nightlane'));
+}
+
+/** Git and the kernel report paths with links resolved, and ours are compared with theirs. */
+export function realHome(): string {
+  return attempt(() => realpathSync.native(stateHome())) ?? stateHome();
 }
 
 /** Makes a folder of the state, and its parents, readable by this user alone. */

@@ -1,9 +1,10 @@
 import { recoverLostJobs } from '../job/recover.ts';
 import { NightlaneError } from '../store/errors.ts';
+import { realHome } from '../store/home.ts';
 import { toReopen } from './answers.ts';
 import { userName } from './approvals.ts';
 import { editOf, requireDisputed } from './edits.ts';
-import { allWaves, realHome, type Target } from './find.ts';
+import { allWaves, type Target } from './find.ts';
 import { type FollowOptions, follow } from './follow.ts';
 import { post, type Request } from './inbox.ts';
 import { JournalReader } from './journal.ts';

@@ -3,16 +3,16 @@ import { join } from 'node:path';
 import { attend } from '../gate/asking/audience.ts';
 import { manifestOf } from '../gate/policy/manifest.ts';
 import { moveBranch, waveBranch, wavesWithBranches } from '../git/refs.ts';
+import { crewLock, startCrew } from '../job/crew.ts';
 import { recoverLostJobs } from '../job/recover.ts';
 import { errnoOf } from '../os/errno.ts';
 import { awaitLock, type Lock } from '../os/lock.ts';
 import { ungatedAgents } from '../plan/notes.ts';
 import { NightlaneError } from '../store/errors.ts';
 import { writeRecord } from '../store/files.ts';
-import { makeFolder, stateHome } from '../store/home.ts';
-import { startCrew } from './crew.ts';
+import { makeFolder, realHome, stateHome } from '../store/home.ts';
 import type { Draft } from './draft.ts';
-import { realHome, waveNames } from './find.ts';
+import { waveNames } from './find.ts';
 import { type Snapshot, type Wave, wavePaths, wavesFolder } from './wave.ts';
 
 /** Gives a draft its name, its folder and its branch, and hands it to a conductor. `attended`: a person watches this process. */
@@ -28,7 +28,7 @@ export async function createWave(draft: Draft, { attended = false } = {}): Promi
     const lock = await claimFolder(folder, snapshot);
     if (lock && (await claimBranch(wave, lock))) {
       if (attended) attend(wave.dir);
-      startCrew(wave, lock);
+      startCrew('conductor', wave, lock);
       return wave;
     }
     lost.add(name);
@@ -62,7 +62,7 @@ export async function chooseName(
 async function claimFolder(folder: string, snapshot: Snapshot): Promise<Lock | undefined> {
   const staging = mkdtempSync(join(folder, '.new-'));
   const paths = wavePaths(staging);
-  const lock = await awaitLock(paths.crewLock);
+  const lock = await awaitLock(crewLock(staging));
   try {
     makeFolder(paths.inbox);
     writeFileSync(paths.journal, '', { mode: 0o600 });
@@ -71,7 +71,7 @@ async function claimFolder(folder: string, snapshot: Snapshot): Promise<Lock | u
     // Windows cannot rename a folder in which a file is open.
     if (process.platform === 'win32') lock.release();
     renameSync(staging, join(folder, snapshot.name));
-    return process.platform === 'win32' ? awaitLock(wavePaths(join(folder, snapshot.name)).crewLock) : lock;
+    return process.platform === 'win32' ? awaitLock(crewLock(join(folder, snapshot.name))) : lock;
   } catch (error) {
     if (process.platform !== 'win32') lock.release();
     rmSync(staging, { recursive: true, force: true });

@@ -4,6 +4,7 @@ import { Roster } from '../agents/roster.ts';
 import { type Config, loadConfig } from '../config/config.ts';
 import { CONFIG_FILE, NAME_PATTERN, NAME_RULE, toName } from '../config/names.ts';
 import { secretNames } from '../config/secrets.ts';
+import { defineServices } from '../config/services/definition.ts';
 import { refuseProblems, Source } from '../config/source.ts';
 import { compilePolicy } from '../gate/policy/compile.ts';
 import { whyNotUnattended } from '../gate/policy/unattended.ts';
@@ -54,7 +55,8 @@ export async function draftWave({ cwd, work, agent, name, base }: WaveRequest): 
         ? new Source('plan', work.inline)
         : new Source('--prompt', { lanes: [{ id: 'task', ...work }] });
   const noWorktrees = 'whyNot' in start ? start.whyNot : undefined;
-  const plan = loadPlan(source, { dir: file ? dirname(file) : cwd, roster, agent, noWorktrees });
+  const services = defineServices(config.services, project.dir);
+  const plan = loadPlan(source, { dir: file ? dirname(file) : cwd, roster, services, agent, noWorktrees });
   refuseProblems(source.problems.length > 0 ? 'invalid-plan' : 'invalid-config', [configSource, source]);
 
   const settings = settingsOf(project, config);

@@ -23,8 +23,9 @@ export function editOf(wave: string, state: WaveState, id: string, needs: string
 
 /** Refuses unless the lane's work has met a reviewer, and waits for a person's word. */
 export function requireDisputed(wave: string, state: WaveState, id: string): void {
-  const { phase } = laneState(state, id);
-  if ((phase.name === 'held' || phase.name === 'failed') && phase.failure.cause === 'review') return;
+  const { phase, progress } = laneState(state, id);
+  const isJudged = progress?.stage === 'review' || progress?.stage === 'arbitrate';
+  if ((phase.name === 'held' || phase.name === 'failed') && isJudged) return;
   throw new NightlaneError(
     'usage',
     `${wave}/${id} is not held or failed by a review, so there is nothing to overrule.`,

@@ -1,11 +1,10 @@
-import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { NAME_PATTERN } from '../config/names.ts';
 import { enclosingProjects } from '../git/project.ts';
 import type { Lane } from '../plan/plan.ts';
 import { NightlaneError } from '../store/errors.ts';
-import { ifThere, listFolder } from '../store/files.ts';
-import { stateHome } from '../store/home.ts';
+import { listFolder } from '../store/files.ts';
+import { realHome } from '../store/home.ts';
 import { JournalReader } from './journal.ts';
 import { readWave, type Wave, wavesFolder } from './wave.ts';
 
@@ -60,11 +59,6 @@ export function allWaves(): Wave[] {
 
 export function waveNames(folder: string): string[] {
   return listFolder(folder).filter((name) => NAME_PATTERN.test(name));
-}
-
-/** Git and the kernel report paths with links resolved, and ours are compared with theirs. */
-export function realHome(): string {
-  return ifThere(() => realpathSync.native(stateHome())) ?? stateHome();
 }
 
 function foldersAround(cwd: string): string[] {

@@ -1,9 +1,9 @@
+import { crewLog, hasCrew, startCrew } from '../job/crew.ts';
 import { Changes } from '../store/changes.ts';
 import { NightlaneError } from '../store/errors.ts';
-import { hasCrew, startCrew } from './crew.ts';
 import { JournalReader } from './journal.ts';
 import type { WaveState } from './state.ts';
-import { JOURNAL_FILE, type Wave, wavePaths } from './wave.ts';
+import { JOURNAL_FILE, type Wave } from './wave.ts';
 
 export interface FollowOptions {
   /** By default, until the wave ends. */
@@ -34,7 +34,7 @@ export async function follow(wave: Wave, options: FollowOptions = {}): Promise<J
     for (;;) {
       if (journal.catchUp().endedAt) await crewGone(wave);
       const isOver = until(journal.catchUp());
-      const conductor = isOver ? undefined : startCrew(wave);
+      const conductor = isOver ? undefined : startCrew('conductor', wave);
       if (conductor) {
         conductor.once('exit', changes.poke);
         revivals = [...revivals.filter((at) => performance.now() - at < REVIVAL_WINDOW_MS), performance.now()];
@@ -63,6 +63,6 @@ function crashLoop({ dir, name }: Wave): NightlaneError {
   return new NightlaneError(
     'conductor',
     `The conductor of ${name} keeps dying. Its lanes' limits still hold.`,
-    `Read ${wavePaths(dir).log}, mend the cause, then run: nightlane resume ${name}`,
+    `Read ${crewLog('conductor', dir)}, mend the cause, then run: nightlane resume ${name}`,
   );
 }

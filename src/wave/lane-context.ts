@@ -32,7 +32,7 @@ export function laneContexts(wave: Wave, journal: Journal, lockFd: number) {
   const mergers: LaneContext['mergers'] = () =>
     journal.state.plan.lanes.flatMap(({ id, accept, env }) => {
       const { stage, commit } = laneState(journal.state, id).progress ?? {};
-      return commit && (stage === 'merge' || stage === 'finish') ? { accept, env, commit } : [];
+      return commit && (stage === 'merge' || stage === 'finish') ? { id, accept, env, commit } : [];
     });
 
   return (lane: Lane, signal: AbortSignal): LaneContext => ({
@@ -40,6 +40,12 @@ export function laneContexts(wave: Wave, journal: Journal, lockFd: number) {
     lane,
     signal,
     mergers,
+    ancestors() {
+      const needsOf = new Map(journal.state.plan.lanes.map(({ id, needs }) => [id, needs]));
+      const found = new Set(lane.needs);
+      for (const id of found) for (const need of needsOf.get(id) ?? []) found.add(need);
+      return found;
+    },
     barrier: (agent) =>
       journal.state.barred.get(agent) ?? overBudget(journal.state.plan, journal.state, look(wave, journal.state))(lane),
     costLeft: () => costLeft(journal.state.plan, journal.state, look(wave, journal.state), lane),
@@ -64,6 +70,7 @@ export function laneGit({ dir, name, git }: Wave, lockFds: number[] = []): LaneG
     repository: { gitDir: commonDir, settings, programs, lockFds },
     lockPath,
     branch: waveBranch(name),
+    origin: git.base,
     subfolder,
     setup,
     extras,

@@ -31,7 +31,11 @@ export interface LaneStatus extends Partial<Failure>, TotalUsage, Aftermath {
   endedAt?: string;
   /** While the lane is live. */
   stage?: Stage;
+  /** Why its last attempt did not pass. */
+  setback?: string;
   port?: number;
+  /** The port of each of its services. */
+  services?: Record<string, number>;
   /** The last thing that a live lane was seen to do. */
   activity?: string;
   agent?: string;
@@ -82,7 +86,9 @@ export function laneStatus(wave: Wave, lane: Lane, state: LaneState, facts: Wave
     attempts: progress?.attempts ?? 0,
     resumes: dialoguesIn(progress).reduce((sum, { resumes }) => sum + resumes, 0),
     stage: phase.name === 'active' ? progress?.stage : undefined,
+    setback: phase.name === 'active' ? progress?.setback : undefined,
     port: phase.name === 'active' ? progress?.port : undefined,
+    services: phase.name === 'active' ? progress?.services : undefined,
     startedAt,
     endedAt,
     activity: phase.name === 'active' && progress ? (isCrewed ? activityOf : fateOf)(wave, lane, progress) : undefined,

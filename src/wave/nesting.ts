@@ -1,6 +1,6 @@
 import { enclosingLane } from '../job/list.ts';
 import { NightlaneError } from '../store/errors.ts';
-import { realHome } from './find.ts';
+import { realHome } from '../store/home.ts';
 
 export function refuseInsideLane(
   action = 'start waves of its own',

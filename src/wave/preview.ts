@@ -5,9 +5,9 @@ import { lanePaths } from '../lane/paths.ts';
 import { callerEnvironment } from '../os/own-process.ts';
 import { shellCommand } from '../os/programs.ts';
 import type { Lane } from '../plan/plan.ts';
+import { realHome } from '../store/home.ts';
 import { chooseName } from './create.ts';
 import type { Draft } from './draft.ts';
-import { realHome } from './find.ts';
 import { wavesFolder } from './wave.ts';
 
 export interface Preview {

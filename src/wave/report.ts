@@ -1,6 +1,7 @@
 import { formatCost } from '../agents/usage.ts';
 import { plural } from '../config/plain.ts';
 import { type DiffSize, diffSize } from '../git/diff.ts';
+import { isAncestor } from '../git/refs.ts';
 import type { Lane } from '../plan/plan.ts';
 import { JournalReader } from './journal.ts';
 import type { LaneStatus } from './lane-status.ts';
@@ -13,6 +14,8 @@ interface Entry {
   lane: Lane;
   status: LaneStatus;
   size?: DiffSize;
+  /** Whether the wave's branch holds its work now. Undefined if it has none. */
+  isOnBranch?: boolean;
 }
 
 const GAP = 'not checked: ';
@@ -27,8 +30,13 @@ export async function morningReport(wave: Wave): Promise<string> {
   for (const [index, status] of whole.lanes.entries()) {
     const lane = journal.state.plan.lanes[index] as Lane;
     const { base, commit } = laneState(journal.state, lane.id).progress ?? {};
-    const size = wave.git && base && commit ? diffSize({ gitDir: wave.git.commonDir }, base, commit) : undefined;
-    entries.push({ lane, status, size: await size?.catch(() => undefined) });
+    const repository = { gitDir: wave.git?.commonDir ?? '' };
+    const size = base && commit ? await diffSize(repository, base, commit).catch(() => undefined) : undefined;
+    const isOnBranch =
+      commit && commit !== base
+        ? await isAncestor(repository, commit, `refs/heads/${whole.branch}`).catch(() => false)
+        : undefined;
+    entries.push({ lane, status, size, isOnBranch });
   }
   const gaps = [...entries.flatMap(gapsOf), ...[...whole.warnings, ...whole.notes].map(prose)];
   const sections = [
@@ -39,13 +47,11 @@ export async function morningReport(wave: Wave): Promise<string> {
     '## Not checked',
     gaps.length > 0 ? list(gaps) : 'Nothing but what the commands and journeys above do not exercise.',
     '## To merge',
-    hasLanded(whole) ? block(`git merge ${whole.branch}`, 'sh') : 'No work has landed, so there is nothing to merge.',
+    entries.some(({ status, isOnBranch }) => status.state === 'done' && isOnBranch)
+      ? block(`git merge ${whole.branch}`, 'sh')
+      : 'No checked work is on the branch, so there is nothing to merge.',
   ];
   return `${sections.join('\n\n')}\n`;
-}
-
-function hasLanded({ lanes }: WaveStatus): boolean {
-  return lanes.some(({ state, branch }) => state === 'done' && branch);
 }
 
 function summaryOf(whole: WaveStatus): string {
@@ -64,15 +70,15 @@ function usesAgent({ agent, review, attempts }: LaneStatus): boolean {
   return attempts > 0 && (agent ?? review) !== undefined;
 }
 
-function rowOf({ status, size }: Entry): string[] {
+function rowOf({ lane, status, size, isOnBranch }: Entry): string[] {
   const { id, state, cause, attempts, refused, leftovers } = status;
   const diff = size && `${plural(size.files, 'file')}, +${size.added} −${size.removed}`;
   return [
     id,
     cause ? `${state} (${cause})` : state,
-    diff ? diff + (state === 'done' ? '' : ', not merged') : '',
+    diff ? diff + (isOnBranch ? '' : ', not on the branch') : '',
     String(attempts),
-    usesAgent(status) ? formatCost(status) : '',
+    usesAgent(status) || (lane.review && attempts > 0) ? formatCost(status) : '',
     String(refused),
     String(leftovers.length),
   ];
@@ -83,13 +89,16 @@ function sectionOf({ lane, status }: Entry): string[] {
   const hasPassed = state === 'done' || status.cause === 'review';
   const facts = [
     lane.follows && `Added by the arbiter of ${lane.follows}.`,
-    reason && `Why it is ${state}: ${prose(reason)}`,
+    reason && `Why: ${prose(reason)}`,
     remedy && `Next: ${prose(remedy)}`,
-    lane.accept.length > 0 &&
-      `Acceptance${hasPassed ? ' passed' : ', not passed'}: ${lane.accept.map(code).join(', ')}`,
+    lane.accept.length > 0 && `Acceptance${hasPassed ? ' passed' : ' asked for'}: ${lane.accept.map(code).join(', ')}`,
     check && check !== 'skipped' && `Journeys, before against after: ${check}`,
     review &&
-      `Review: ${review.verdict} by the ${review.role} ${prose(review.by)}${review.reason && `: ${prose(review.reason)}`}`,
+      `Review: ${review.verdict} by the ${review.role} ${prose(review.by)}${review.reason
+        .split('\n')
+        .filter(Boolean)
+        .map((line) => `\n  - ${prose(line.replace(/^- /, ''))}`)
+        .join('')}`,
     ...refusals.map(({ command, rule }) => `Refused by the gate (${rule}): ${code(command)}`),
     refused > refusals.length && `And ${plural(refused - refusals.length, 'earlier refusal')}.`,
     ...leftovers.slice(0, LEFTOVERS_SHOWN).map(({ command, how }) => `Leftover, ${FATES[how]}: ${code(command)}`),
@@ -100,8 +109,11 @@ function sectionOf({ lane, status }: Entry): string[] {
   return facts.length > 0 ? [`## ${lane.id}`, list(facts), ...(evidence ? [block(evidence)] : [])] : [];
 }
 
-function gapsOf({ lane, status: { state, check, notes } }: Entry): string[] {
-  if (state !== 'done') return [`${lane.id} is ${state}${lane.write ? ', so its work is not on the branch' : ''}.`];
+function gapsOf({ lane, isOnBranch, status: { state, check, notes } }: Entry): string[] {
+  if (state !== 'done')
+    return [`${lane.id} is not done (${state})${isOnBranch ? ', **and yet its work is on the branch**' : ''}.`];
+  if (isOnBranch === false)
+    return [`${lane.id} landed, but **the branch has since been moved or deleted**, and no longer holds its work.`];
   const missing = [
     lane.accept.length === 0 && 'it has no acceptance command',
     check !== 'passed' && 'no journeys are configured, so nothing shows that what worked still works',

@@ -1,7 +1,7 @@
 import { type TotalUsage, totalUsage } from '../agents/usage.ts';
 import { waveBranch } from '../git/refs.ts';
+import { hasCrew } from '../job/crew.ts';
 import { approvalsOf } from './approvals.ts';
-import { hasCrew } from './crew.ts';
 import { JournalReader } from './journal.ts';
 import { type LaneStatus, laneStatus } from './lane-status.ts';
 import { failedNotices } from './notices.ts';

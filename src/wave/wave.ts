@@ -52,11 +52,6 @@ export function wavePaths(dir: string) {
     journal: join(dir, JOURNAL_FILE),
     inbox: join(dir, 'inbox'),
     notices: join(dir, 'notices'),
-    log: join(dir, 'conductor.log'),
-    /** Held by the conductor, and by the git commands that it starts. The sentinel sleeps on it. */
-    conductorLock: join(dir, 'conductor.lock'),
-    /** Handed from the client to the conductor to the sentinel, so it is held for as long as any of them lives. */
-    crewLock: join(dir, 'crew.lock'),
   };
 }
 

@@ -46,6 +46,15 @@ describe.concurrent("a lane's check", () => {
     expect(world.git('diff', '--name-only', 'main', 'nightlane/plan')).toBe('price.sh');
   });
 
+  test('is not switched off by a lane that has landed', async ({ world }) => {
+    shop(world);
+    const { lane } = await world.run([
+      { id: 'a', write: true, run: 'echo "{}" > nightlane.yaml' },
+      { id: 'b', write: true, needs: ['a'], run: 'echo "echo 12" > price.sh' },
+    ]);
+    expect([lane.a.state, lane.b.cause]).toEqual(['done', 'regression']);
+  });
+
   test('is skipped without journeys, and says so', async ({ world }) => {
     world.commit({ 'nightlane.yaml': '# no check yet' });
     const { lane } = await world.run([{ id: 'a', write: true, run: 'touch new' }]);

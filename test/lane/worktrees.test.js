@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { withFakeClaude } from '../support/fake-agent.js';
-import { afterLanding, landed } from '../support/waves.js';
+import { afterLanding, landed, unjudged } from '../support/waves.js';
 import { needPrograms, test, until, waitFor } from '../support/world.js';
 
 const GIT = 'git -c user.name=A -c user.email=a@example.com -c protocol.file.allow=always';
@@ -114,6 +114,22 @@ describe.concurrent('a worktree', () => {
     expect((await world.wait()).state).toBe('done');
   });
 
+  test("says what of the lane's work cannot land, and lands what git was told to pass over", async ({ world }) => {
+    world.commit({ '.gitignore': 'build/\n', f: 'old', 'src/a': '' });
+    world.git('config', 'core.ignoreStat', 'true');
+    const config = world.read('.git/config');
+    const run = 'mkdir build src/build; touch build/x src/build/y; git update-index --assume-unchanged f; echo new > f';
+    const { lane } = await world.run([
+      { id: 'a', write: true, run, accept: unjudged(world, 'git config core.hooksPath .husky') },
+    ]);
+    expect([landed(world), lane.a.notes]).toEqual([
+      ['f'],
+      [expect.stringMatching(/needs src\/build\/, which git ignores/)],
+    ]);
+    expect(world.git('diff', '--name-only', 'nightlane/plan', 'refs/nightlane/saved/plan/a')).toBe('src/build/y');
+    expect(world.read('.git/config')).toBe(config);
+  });
+
   test('is not made while the disk is nearly full', async ({ world }) => {
     world.commit({ 'nightlane.yaml': { minFreeDisk: '900 PB' } });
     await world.run([{ id: 'a', write: true, run: 'touch a' }], {}, '--detach');
@@ -134,4 +150,17 @@ test("an agent's further attempts still meet the checks of the lanes that have l
     { id: 'b', write: true, agent: 'claude', prompt: 'Go.' },
   ]);
   expect([lane.b.cause, agent.calls().length, landed(world)]).toEqual(['acceptance', 3, ['a']]);
+});
+
+test('a lane that starts later meets the checks of those before it, except of those that it needs', async ({
+  world,
+}) => {
+  world.commit();
+  const lanes = [
+    { id: 'a', write: true, run: 'touch a', accept: 'test ! -e b' },
+    { id: 'rival', write: true, run: 'touch b' },
+    { id: 'heir', write: true, needs: ['a'], run: 'touch b' },
+  ];
+  const { lane } = await world.run(lanes, { parallel: 1 });
+  expect([lane.rival.reason, lane.heir.state]).toEqual([expect.stringContaining('of the lane a exited'), 'done']);
 });

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
+import { checkoutOf } from '../../src/git/refs.ts';
 import { withFakeClaude } from '../support/fake-agent.js';
 import { landed, unjudged } from '../support/waves.js';
 import { test, until, World, waitFor } from '../support/world.js';
@@ -142,6 +143,18 @@ describe.concurrent('a writing lane', () => {
     await until(async () => (await world.status()).lane.a.state === 'held');
     expect(landed(world)).toEqual([]);
 
+    await world.spawn('git', [
+      '-c',
+      'user.name=A',
+      '-c',
+      'user.email=a@example.com',
+      'rebase',
+      '--root',
+      '--exec',
+      'false',
+    ]).done;
+    expect(await checkoutOf({ gitDir: world.path('.git') }, 'nightlane/plan')).toBeDefined();
+    world.git('rebase', '--abort');
     world.git('switch', 'main');
     expect((await world.wait()).state).toBe('done');
     expect(landed(world)).toEqual(['a']);

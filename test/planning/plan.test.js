@@ -38,7 +38,7 @@ describe.concurrent('plan', () => {
     const about = {
       approach: 'In two steps.',
       risks: ['None.'],
-      outOfScope: ['The billing code', 'Performance tuning'],
+      outOfScope: ['The billing code', 'Performance tuning', 'Adding exports'],
     };
     const lanes = [lane('api'), lane('docs'), lane('ui', { accept: ['make ui'] })];
     const agent = panel(world, {
@@ -54,7 +54,7 @@ describe.concurrent('plan', () => {
     });
     const { code, stdout, stderr } = await world.nightlane(
       'plan',
-      'Add exports. Leave billing code alone.',
+      'Add exports. Leave the billing code alone.',
       '--agent',
       'claude',
     );
@@ -80,7 +80,10 @@ describe.concurrent('plan', () => {
     const plan = { lanes: [a, { ...b, needs: ['a'] }] };
     const agent = panel(world, {
       planner: [{ approach: 'Kept.', lanes: [a, b] }],
-      'plan-review': [{ verdict: 'revise', findings: ['b uses a.'], plan }],
+      'plan-review': [
+        { verdict: 'revise', plan: { lanes: [a] } },
+        { verdict: 'revise', findings: ['b uses a.'], plan },
+      ],
     });
     world.write('plan.yaml', 'mine');
     world.write('task.md', Buffer.from('\ufeffDo {{plan}} é.\r\n', 'utf16le'));
@@ -92,7 +95,7 @@ describe.concurrent('plan', () => {
       plan: { approach: 'Kept.', ...plan },
       revisions: ['b uses a.'],
       warnings: [expect.stringContaining('the gate may refuse `git push --force`')],
-      tokens: 240,
+      tokens: 360,
     });
     expect([world.read('plan.yaml'), agent.calls()[1].prompt]).toEqual([
       'mine',

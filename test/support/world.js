@@ -1,5 +1,5 @@
 import { execFileSync, spawn } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { test as base, inject } from 'vitest';
@@ -100,6 +100,9 @@ export class World {
 
   async close() {
     if (existsSync(join(this.state, 'projects'))) {
+      const projects = join(this.state, 'projects');
+      if (readdirSync(projects).some((each) => existsSync(join(projects, each, 'services'))))
+        await this.nightlane('service', 'down');
       const { waves = [] } = await this.json('status');
       for (const { wave, endedAt } of waves) if (!endedAt) await this.nightlane('stop', wave);
     }

@@ -22,8 +22,12 @@ test("the morning report tells of every lane, and keeps agents' words from being
   expect(report).toContain('| good | done | 1 file, +2 −0 | 1 | $0.25 | 1 | 1 |');
   expect(report).toMatch(/Acceptance passed: `sleep 50.*Refused by the gate.*`git push --force`.*Leftover, stopped/s);
   expect(report).toMatch(
-    /## Not checked.*good: no journeys.*rude is failed.*report is skipped.*git merge nightlane\/plan/s,
+    /## Not checked.*good: no journeys.*rude is not done.*report is not done.*git merge nightlane\/plan/s,
   );
   expect(report).toContain('````text\n```\n````');
+  world.git('branch', '--force', 'nightlane/plan', 'main');
+  expect(world.read((await world.json('collect', 'plan')).report)).toMatch(
+    /no longer holds its work.*nothing to merge/s,
+  );
   expect(report).not.toMatch(/(?<!\\)<img|\[a\]|@everyone|^# Merged/m);
 });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { sortGraph } from '../../src/plan/graph.ts';
+import { sortGraph } from '../../src/config/graph.ts';
 import { apply } from '../../src/wave/apply.ts';
 import { schedule } from '../../src/wave/scheduler.ts';
 import { initialState } from '../../src/wave/state.ts';

@@ -7,6 +7,7 @@ import { DEFAULT_GRACE_MS, type EndedJob, type Limits } from '../../job/record.t
 import { foreground } from '../../os/index.ts';
 import { messageOf, NightlaneError } from '../../store/errors.ts';
 import { FORMAT } from '../../store/files.ts';
+import { sweepDaily } from '../../upkeep/gc/daily.ts';
 import { warn } from '../print.ts';
 import { renderAftermath } from '../render/processes.ts';
 
@@ -18,6 +19,7 @@ export async function exec(command: string[], options: Partial<Limits> & { repor
 
   if (report) writeFileSync(report, `${JSON.stringify({ format: FORMAT, ...job }, null, 2)}\n`);
   for (const line of remarksOn(job)) warn(line);
+  sweepDaily(job.cwd);
   if (job.outcome === 'crashed' && job.signal === constants.signals.SIGINT) dieOfInterrupt();
   foreground.exit(exitCodeOf(job));
 }

@@ -1,4 +1,5 @@
 import { NightlaneError } from '../../store/errors.ts';
+import { sweepDaily } from '../../upkeep/gc/daily.ts';
 import { waitForWave } from '../../wave/control.ts';
 import { createWave } from '../../wave/create.ts';
 import { draftWave, type WaveRequest } from '../../wave/draft.ts';
@@ -30,6 +31,7 @@ export async function run(plan: string | undefined, options: RunOptions): Promis
   const creation = createWave(draft, { attended: !options.detach });
   stopOnInterrupt(creation);
   const wave = await creation;
+  sweepDaily(wave.project);
   if (!options.json) for (const note of wave.notes) warn(note);
   if (!options.detach) return watchWave(wave, options);
   // Only a conductor that has posted its sentinel can be left alone.

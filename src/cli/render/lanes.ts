@@ -53,7 +53,7 @@ export function laneNotes(lane: LaneStatus): string {
   const tail = (name: string, text?: string) => (text ? [`${name}:`, indent(plain(text), '  | ')] : []);
   const facts = { remedy: lane.remedy, worktree: lane.worktree, branch: lane.branch, conversation: lane.conversation };
   const evidence = [
-    ...tail('stdout', lane.stdout),
+    ...tail(lane.cause === 'review' ? 'review' : 'stdout', lane.stdout),
     ...tail('stderr', lane.stderr),
     ...Object.entries(facts).flatMap(([name, value]) => (value ? `${name}: ${plain(value)}` : [])),
   ];

@@ -3,7 +3,7 @@ import type { WaveStatus } from '../../wave/status.ts';
 import { print } from '../print.ts';
 import { renderApproval } from './approvals.ts';
 import { laneDetail, laneTable, spending } from './lanes.ts';
-import { indent } from './text.ts';
+import { indent, oneLine } from './text.ts';
 import { renderHeadline } from './wave.ts';
 
 export interface Display {
@@ -93,7 +93,9 @@ export class LineDisplay implements Display {
       const last = this.#shown.get(lane.id) ?? { news: 'waiting', at: 0 };
       if (news === last.news && !(isJudged(lane) && Date.now() - last.at >= HEARTBEAT_MS)) continue;
       this.#shown.set(lane.id, { news, at: Date.now() });
-      const detail = lane.approvals.length > 0 ? '' : laneDetail(lane, 200);
+      const isRetry = lane.stage === 'work' && lane.state === 'running' && !lane.stopping && lane.setback;
+      const detail =
+        lane.approvals.length > 0 ? '' : isRetry ? `since ${oneLine(isRetry, 200)}` : laneDetail(lane, 200);
       print([time, lane.id, state, spending(lane), detail].filter(Boolean).join('  '));
       for (const approval of lane.approvals) print(indent(renderApproval(approval)));
     }

@@ -1,6 +1,5 @@
-import { homedir } from 'node:os';
-import { resolve } from 'node:path';
 import type { GateSettings } from '../../config/gate.ts';
+import { resolveUserPath } from '../../config/paths.ts';
 import type { Environment } from '../../os/types.ts';
 import type { Policy } from '../types.ts';
 import { applyLock } from './lock.ts';
@@ -25,12 +24,7 @@ export function compilePolicy(settings: GateSettings, dir: string, env: Environm
     inlineCode,
     allowPrograms: allowPrograms.length > 0 ? allowPrograms : null,
     denyPatterns: settings.denyPatterns ?? [],
-    roots: (settings.roots ?? []).map((root) =>
-      resolve(
-        dir,
-        root.replace(/^~(?=\/|$)/, () => homedir()),
-      ),
-    ),
+    roots: (settings.roots ?? []).map((root) => resolveUserPath(dir, root)),
     allowHosts: (settings.allowHosts ?? []).map((host) => host.toLowerCase()),
     trustScripts: settings.trustScripts ?? TRUSTED_SCRIPTS,
     askTimeout,

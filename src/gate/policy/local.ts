@@ -1,10 +1,9 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { GateSettings } from '../../config/gate.ts';
+import { cachedSection } from '../../config/cached.ts';
 import { CONFIG_FILE } from '../../config/names.ts';
 import { attempt } from '../../os/errno.ts';
-import { readRecord, writeRecord } from '../../store/files.ts';
-import { makeFolder, stateHome } from '../../store/home.ts';
+import { stateHome } from '../../store/home.ts';
 import type { Mode, Policy, Setting } from '../types.ts';
 import { compilePolicy } from './compile.ts';
 
@@ -19,21 +18,9 @@ export async function localGate(start: string, mode?: Mode): Promise<{ policy: P
   const configured = candidates.find((folder) => existsSync(join(folder, CONFIG_FILE)));
   const folder = configured ?? candidates.at(-1) ?? cwd;
 
-  const settings = configured ? await settingsIn(configured) : {};
+  const settings = configured ? await cachedSection(configured, 'gate') : {};
   const policy = compilePolicy({ ...settings, ...(mode && { mode }) }, folder, process.env);
   return { policy, setting: { role: 'person', cwd, folder, stateHome: realPath(stateHome()), env: process.env } };
-}
-
-/** Parsing YAML would double a hook's time, so the result is kept until the file changes. */
-async function settingsIn(dir: string): Promise<GateSettings> {
-  const { dev, ino, size, ctimeNs } = statSync(join(dir, CONFIG_FILE), { bigint: true });
-  const [cache, stamp] = [join(stateHome(), 'cache', `gate-${dev}-${ino}.json`), `${size}/${ctimeNs}`];
-  const cached = attempt(() => readRecord<{ stamp: string; settings: GateSettings }>(cache));
-  if (cached?.stamp === stamp) return cached.settings;
-
-  const settings = (await import('../../config/config.ts')).loadValidConfig(dir).gate;
-  attempt(() => makeFolder(dirname(cache)) && writeRecord(cache, { stamp, settings }));
-  return settings;
 }
 
 /** An empty .git folder is no repository, to git either. */

@@ -6,7 +6,7 @@ import { show } from '../unknown.ts';
 import { type Facts, isChange, type Rule } from './rule.ts';
 
 const READING =
-  /^(status|logs|diff|ps|approvals|doctor|exec|help|gate (check|manifest)|--help|--version|-[hV])( |$)|^$|^\w+ --help$|^run .*--dry-run$/;
+  /^(status|logs|diff|ps|approvals|doctor|exec|help|gate (check|manifest)|service (status|logs)|--help|--version|-[hV])( |$)|^$|^\w+ --help$|^run .*--dry-run$/;
 const ENTRY_POINT = /(^|\/)nightlane(\.c?js)?$/;
 
 export const nightlane: Rule = {

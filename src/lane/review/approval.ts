@@ -15,6 +15,11 @@ export function isApproved({ review, commit }: Progress): boolean {
   return review?.verdict === 'approved' && review.commit === commit;
 }
 
+/** A person approves the worktree as it stands, which has no commit until the runner has made one. */
+export function boundTo(commit: string, review: Review | undefined): Review | undefined {
+  return review?.commit === '' ? { ...review, commit } : review;
+}
+
 /** What follows the checks. A lane under review leaves the merge queue, or none behind it could land meanwhile. */
 export function afterChecks(lane: Lane, progress: Progress): Partial<Progress> {
   if (!lane.review || isApproved(progress)) return { stage: 'merge' };

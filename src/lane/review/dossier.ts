@@ -36,7 +36,7 @@ export async function dossier(context: LaneContext, progress: Progress, role: 'r
 }
 
 function excerpt(diff: Buffer, scratch: string): string {
-  const shown = diff.toString('utf8', 0, DIFF_BYTES).replaceAll('\0', '').trimEnd();
+  const shown = diff.toString('utf8', 0, DIFF_BYTES).replaceAll('\0', '␀').trimEnd();
   if (diff.length <= DIFF_BYTES) return shown;
   const file = join(scratch, 'review.diff');
   writeFileSync(file, diff, { mode: 0o600 });

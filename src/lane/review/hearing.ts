@@ -46,7 +46,11 @@ export async function hear<Word extends string>(
     aftermath: call && { ...call.job.aftermath, notes: [...notes, ...(turn.aftermath?.notes ?? [])] },
     changes: { [part.field]: dialogue, ...turn.changes },
   });
-  if (!call || !finished) return conclude({ end });
+  if (!call || !finished) {
+    const failure = end &&
+      'failure' in end && { ...end.failure, reason: `at its ${bench.role}: ${end.failure.reason}` };
+    return conclude({ end: failure ? { ...end, failure } : end });
+  }
 
   const reply = call.digest?.message ?? tailOf(call.job.dir, 'stdout', Number.POSITIVE_INFINITY, REPLY_BYTES);
   const read = edited.length > 0 ? { fault: 'came with edits to the files' } : readRuling(reply, bench.words);

@@ -15,21 +15,26 @@ const SYNONYMS: Record<string, string> = {
   'changes-requested': 'reject',
   followup: 'follow-up',
 };
-const STATED = /"verdict"\s*:\s*"([^"\n]*)"/g;
+const STATED = /verdict["'*]*\s*:[\s"'*]*([\w-]+)/gi;
+const HARMLESS = ['reject', 'hold'];
 const LONGEST_REASON = 8000;
 
 /** The one verdict in a reply. `fault` completes a sentence that begins with "the reply". */
 export function readRuling<Word extends string>(reply: string, words: Word[]): Ruling<Word> | { fault: string } {
   if (reply.trim() === '') return { fault: 'is empty' };
-  const { objects, fault } = findJson(reply);
+  const { objects, broken, rest } = findJson(reply);
+  const fault = broken.find(({ text }) => text.includes('"verdict"'))?.fault;
+  if (fault) return { fault: `holds JSON that is broken: ${fault}` };
   const fields = objects.findLast((each) => 'verdict' in each);
-  if (!fields)
-    return { fault: fault ? `holds JSON that is broken: ${fault}` : 'holds no JSON object with a "verdict"' };
+  if (!fields) return { fault: 'holds no JSON object with a "verdict"' };
   const verdict = words.find((word) => word === spelling(fields.verdict));
   if (!verdict) return { fault: `has a "verdict" that is not one of ${words.join(', ')}` };
-  // One may be quoted from the diff, or sit in an object that was cut short. Neither may pass for the answer.
-  if ([...reply.matchAll(STATED)].some(([, word]) => spelling(word) !== verdict))
-    return { fault: 'holds verdicts that differ' };
+  // A verdict may be quoted from the diff. That must not pass for the answer, least of all for one that lands work.
+  const stated = [...reply.matchAll(STATED)].flatMap(([, word]) => words.filter((each) => each === spelling(word)));
+  if (stated.some((word) => word !== verdict)) return { fault: 'holds verdicts that differ' };
+  const isLast = fields === objects.at(-1) && /^[\s`]*$/.test(rest);
+  if (!isLast && !HARMLESS.includes(verdict))
+    return { fault: 'goes on after its verdict, which must be the last thing in it' };
   const findings = [fields.findings ?? []].flat().map((each) => `- ${inWords(each)}`);
   const reason = [inWords(fields.summary ?? fields.reason ?? ''), ...findings].filter(Boolean).join('\n');
   return { verdict, reason: reason.slice(0, LONGEST_REASON), fields };

@@ -17,8 +17,10 @@ const FINDINGS_SHOWN = 10;
 
 /** Compares the lane's commit with the one that it started from. */
 export const check: StageRunner = async (context, progress) => {
-  const { base = '', commit = '' } = progress;
-  if (!(await mayHaveJourneys(context, base)))
+  const { base = '', commit = '', start = base } = progress;
+  // A lane that has landed meanwhile may have removed the journeys.
+  const origins = [...new Set([start, gitOf(context).origin, base])];
+  if (!(await Promise.all(origins.map((each) => mayHaveJourneys(context, each)))).includes(true))
     return { changes: { ...afterChecks(context.lane, progress), check: 'skipped' } };
 
   const { lane, wave, project, home, policy } = context;
@@ -26,6 +28,7 @@ export const check: StageRunner = async (context, progress) => {
     project,
     home,
     base,
+    origins,
     commit,
     policy,
     setup: gitOf(context).setup,

@@ -29,7 +29,7 @@ export const merge: StageRunner = async (context, progress) => {
       if (await moveBranch(repository, branch, tip, commit)) break;
     } else if (await isAncestor(repository, commit, tip)) break;
     else {
-      const notes = isMerging(worktreeOf(context, progress)) ? [] : await rescueWork(context, progress);
+      const notes = (await isMerging(worktreeOf(context, progress), commit)) ? [] : await rescueWork(context, progress);
       return { ...(await combine(context, progress, tip)), aftermath: noted(notes) };
     }
   }

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { laneBranch, mergeBase, moveBranch } from '../../git/refs.ts';
-import { withStandIn } from '../../git/stand-in.ts';
 import { addWorktree } from '../../git/worktree.ts';
 import { succeeded } from '../../job/describe.ts';
 import { diskShortage } from '../../store/disk.ts';
@@ -13,8 +12,7 @@ import { handOverMessages } from '../messages.ts';
 import { lanePaths } from '../paths.ts';
 import { failed, noted, type Progress } from '../progress.ts';
 import { holdBack } from '../recovery/converse.ts';
-import { isApproved } from '../review/approval.ts';
-import { furnish, gitOf, noteByproducts, waveTip } from '../workspace.ts';
+import { apartFromUser, furnish, gitOf, noteByproducts, waveTip } from '../workspace.ts';
 import { checking } from './verify.ts';
 
 const DISK_TICK_MS = 2000;
@@ -58,10 +56,8 @@ export const setup: StageRunner = async (context, progress) => {
   const [command = '', ...commands] = progress.commands;
   const refusal = await refusalOf(context, progress, 'setup', command);
   if (refusal) return failed(refusal);
-  const { worktree, merging } = progress;
-  const standIn = join(makeFolder(lanePaths(context.wave.dir, context.lane.id).scratch), 'setup.git');
-  const run = () => runShell(context, progress, command);
-  const job = await (worktree ? withStandIn(gitOf(context).repository, worktree, standIn, run) : run());
+  const { merging } = progress;
+  const job = await apartFromUser(context, progress, () => runShell(context, progress, command));
   const { aftermath } = job;
   if (!succeeded(job.record))
     return { aftermath, ...failed(failureOf(job, `the setup command \`${command}\``, 'setup')) };
@@ -82,6 +78,6 @@ async function whileDiskIsFull({ home, minFreeDisk, hold, signal }: LaneContext)
 function toWork(progress: Progress): Partial<Progress> {
   const { attempts } = progress;
   // Work that a person has approved needs only a new worktree to be checked in.
-  if (isApproved(progress) && !progress.feedback) return { stage: 'commit' };
+  if (progress.review?.commit === '') return { stage: 'commit' };
   return { stage: 'work', attempts: Math.max(1, attempts) };
 }

@@ -1,4 +1,4 @@
-import type { StageRunner } from '../context.ts';
+import type { LaneContext, StageRunner } from '../context.ts';
 import { type Failure, failed, type Progress, type Turn, tryAgain } from '../progress.ts';
 import { anew, type Review } from '../review/approval.ts';
 import { hear } from '../review/hearing.ts';
@@ -18,14 +18,15 @@ export const review: StageRunner = (context, progress) =>
       const turn: Turn =
         context.lane.arbiter && progress.attempts >= progress.lastAttempt
           ? { changes: { stage: 'arbitrate', arbiter: anew(progress.arbiter), misreadings: undefined } }
-          : tryAgain(progress, objection(rejection));
+          : progress.attempts >= progress.lastAttempt
+            ? failed({ ...objection(rejection), remedy: choices(context) })
+            : tryAgain(progress, objection(rejection));
       return { ...turn, changes: { ...turn.changes, review: rejection } };
     },
   });
 
 /** Only work that has passed its commands and its check gets this far, so those are never the arbiter's to overrule. */
 export const arbitrate: StageRunner = (context, progress) => {
-  const name = `${context.wave.name}/${context.lane.id}`;
   const hold = (reason: string): Turn => ({
     end: {
       state: 'held',
@@ -33,7 +34,7 @@ export const arbitrate: StageRunner = (context, progress) => {
         cause: 'review',
         reason,
         stdout: progress.review?.reason,
-        remedy: `To land it as it is: nightlane approve ${name}. To send it back: nightlane resume ${name} --note "..."`,
+        remedy: choices(context),
       },
     },
   });
@@ -63,4 +64,9 @@ export function objection({ by, reason }: Review): Failure {
 
 function approved(said: Omit<Review, 'verdict'>, more?: Partial<Progress>): Turn {
   return { changes: { stage: 'merge', review: { ...said, verdict: 'approved' }, ...more } };
+}
+
+function choices({ wave, lane }: LaneContext): string {
+  const name = `${wave.name}/${lane.id}`;
+  return `To land it as it is: nightlane approve ${name}. To send it back: nightlane resume ${name} --note "..."`;
 }

@@ -5,8 +5,20 @@ import { succeeded } from '../../job/describe.ts';
 import type { LaneContext, StageRunner } from '../context.ts';
 import { refusalOf } from '../gate.ts';
 import { failureOf, runShell } from '../jobs.ts';
-import { type Failure, failed, type Progress, tryAgain } from '../progress.ts';
-import { furnish, gitOf, nestedWork, noteByproducts, saveWork, undoCheck, waveTip, worktreeOf } from '../workspace.ts';
+import { type Failure, failed, noted, type Progress, tryAgain } from '../progress.ts';
+import { boundTo } from '../review/approval.ts';
+import { unlandedWork } from '../unlanded.ts';
+import {
+  apartFromUser,
+  furnish,
+  gitOf,
+  nestedWork,
+  noteByproducts,
+  saveWork,
+  undoCheck,
+  waveTip,
+  worktreeOf,
+} from '../workspace.ts';
 
 const NO_CHANGE: Failure = { cause: 'no-change', reason: 'the lane is meant to write, and changed no file' };
 
@@ -25,25 +37,31 @@ export const commit: StageRunner = async (context, progress) => {
   // The wave's branch may have been merged in since the lane began, and that is not the lane's own work.
   const base = (await mergeBase(worktree, commit, await waveTip(context))) ?? progress.base ?? commit;
   const { start = progress.base } = progress;
-  const changes = { start, base, commit, conflicts: undefined };
+  const changes = { start, base, commit, conflicts: undefined, review: boundTo(commit, progress.review) };
   const nested = await nestedWork(context, progress);
   if (nested.length > 0) {
     const reason = `there is work in ${nested.join(', ')}, which is a git repository of its own and so cannot be merged`;
-    const remedy = 'Remove its .git to make it part of the project, or change a submodule in a wave of its own.';
+    const remedy =
+      'Change a submodule in a wave of its own. If it is a new repository, remove its .git to make it part of the project.';
     const turn = tryAgain(progress, { cause: 'acceptance', reason, remedy });
     return { ...turn, changes: { ...changes, ...turn.changes } };
   }
   const [before, after] = await Promise.all([base, commit].map((each) => treeOf(worktree, each)));
   if (before === after) return { changes, ...failed(NO_CHANGE) };
-  const next = base === start ? checking(context, lane.accept) : await checkingTogether(context, base);
-  return { changes: { ...changes, ...next } };
+  // A lane may be meant to supersede what it needs. Any other that landed first did so only by chance.
+  const next =
+    base === start
+      ? checking(context, await checksOn(context, base, context.ancestors()))
+      : await checkingTogether(context, base);
+  return { changes: { ...changes, ...next }, aftermath: noted(await unlandedWork(context, { ...progress, commit })) };
 };
 
 export const accept: StageRunner = async (context, progress) => {
   const [command = '', ...commands] = progress.commands;
   const refusal = await refusalOf(context, progress, 'accept', command);
   if (refusal) return failed(refusal);
-  const job = await runShell(context, progress, command, ownerOf(context, command)?.env);
+  const owner = ownerOf(context, command);
+  const job = await apartFromUser(context, progress, () => runShell(context, progress, command, owner?.env));
   const undone = await undoCheck(context, progress);
   const notes =
     undone.length > 0
@@ -57,7 +75,7 @@ export const accept: StageRunner = async (context, progress) => {
   const { merging } = progress;
   const failure = failureOf(
     job,
-    `${merging ? 'with the work of other lanes merged in, ' : ''}the check \`${command}\``,
+    `${merging ? 'with the work of other lanes merged in, ' : ''}the check \`${command}\`${owner ? ` of the lane ${owner.id}` : ''}`,
     'acceptance',
   );
   if (failure.cause !== 'acceptance') return { aftermath, ...failed(failure) };
@@ -75,16 +93,21 @@ export function checking({ lane }: LaneContext, commands: string[]): Partial<Pro
   return { stage: lane.write ? 'check' : 'finish', commands, doubts: undefined };
 }
 
-/** With the work of others merged in, their checks count too, each distinct command once. */
+/** With the work of others merged in, the whole meets their checks too. */
 export async function checkingTogether(context: LaneContext, base: string): Promise<Partial<Progress>> {
-  const all = new Set(context.lane.accept);
-  for (const { accept, commit } of context.mergers()) {
-    // Git knows what has landed even if a conductor died between moving the branch and saying so.
-    if (accept.some((each) => !all.has(each)) && (await isAncestor(gitOf(context).repository, commit, base)))
-      for (const each of accept) all.add(each);
-  }
-  const checks = [...all];
+  const checks = await checksOn(context, base);
   return { merging: { checks, isFresh: false }, ...checking(context, checks) };
+}
+
+/** The lane's own checks and those of the lanes that have landed in `base`, each distinct command once. */
+async function checksOn(context: LaneContext, base: string, except = new Set<string>()): Promise<string[]> {
+  const all = new Set(context.lane.accept);
+  for (const { id, accept, commit } of context.mergers()) {
+    if (except.has(id) || accept.every((each) => all.has(each))) continue;
+    // Git knows what has landed even if a conductor died between moving the branch and saying so.
+    if (await isAncestor(gitOf(context).repository, commit, base)) for (const each of accept) all.add(each);
+  }
+  return [...all];
 }
 
 /** The other lane that a check comes from, whose variables it may need. */

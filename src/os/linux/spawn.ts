@@ -24,7 +24,11 @@ export async function spawn(request: SpawnRequest): Promise<Spawned> {
 
   becomeSubreaper();
   let onExit: (pid: number, exit: Exit) => void = () => {};
-  const family = reapedFamily((pid, exit) => onExit(pid, exit));
+  let lastExit: Exit | undefined;
+  const family = reapedFamily((pid, exit) => {
+    lastExit = exit;
+    onExit(pid, exit);
+  });
 
   process.chdir(request.cwd);
   const pid = withTag(request.tag, () => posixSpawn({ ...request, descriptors, newSession: !attached }));
@@ -40,6 +44,7 @@ export async function spawn(request: SpawnRequest): Promise<Spawned> {
       onExit = (reaped, exit) => reaped === pid && resolve(exit);
     }),
     family,
+    lastExit: () => lastExit,
     drain: () => drainPipes(outputs.map(({ reader }) => reader)),
   };
 }

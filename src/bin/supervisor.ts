@@ -1,0 +1,4 @@
+import { serve } from '../job/sentinel.ts';
+import { superviseOrder } from '../service/supervisor.ts';
+
+void serve('supervisor', superviseOrder);

@@ -1,0 +1,53 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { define, defineReport, duration } from './shared.ts';
+
+const commands = () => import('../commands/service.ts');
+const quick = () => import('../commands/service-status.ts');
+
+export function defineServiceCommands(program: Command): void {
+  const service = define(program, 'service', 'keep the services of nightlane.yaml alive', ['service up web']);
+  const starters = {
+    up: 'start services and what they need, and wait until they are ready',
+    restart: 'stop services, start them again, and wait until they are ready',
+  };
+  for (const [verb, summary] of Object.entries(starters)) {
+    defineReport(service, `${verb} [names...]`, summary, [`service ${verb} web --timeout 2m`])
+      .option('--timeout <duration>', "exit 1 after this long (default: each one's ready.timeout)", duration)
+      .option('--detach', 'return at once')
+      .action(async (names, options) => (await commands()).start(names, options, verb === 'restart'));
+  }
+
+  defineReport(service, 'down [names...]', 'stop services, with all their processes', ['service down web']).action(
+    async (names, options) => (await commands()).down(names, options),
+  );
+  defineReport(service, 'status [names...]', 'show services and their markers', ['service status --json']).action(
+    async (names, options) => (await quick()).status(names, options),
+  );
+  defineReport(service, 'logs [names...]', 'show what services have printed', ['service logs web --follow'])
+    .option('-f, --follow', 'keep printing until they are stopped')
+    .option('-n, --lines <count>', 'begin with this many of the last lines (default: 200)', count)
+    .action(async (names, options) => (await commands()).logs(names, options));
+
+  defineReport(service, 'sync [names...]', 'update deployed copies, and restart the services that have changed', [
+    'service sync',
+  ]).action(async (names, options) => (await quick()).sync(names, options));
+
+  defineReport(service, 'install [names...]', 'start services and resume interrupted waves at login', [
+    'service install --print',
+  ])
+    .option('--print', 'print the file, and write nothing')
+    .addOption(new Option('--uninstall', 'remove it again').conflicts('print'))
+    .addOption(
+      new Option('--for <manager>', "with --print, another system's file").choices(['systemd', 'launchd', 'windows']),
+    )
+    .action(async (names, options) => (await commands()).install(names, options));
+
+  service
+    .command('login <project> [names...]', { hidden: true })
+    .action(async (project, names) => (await commands()).login(project, names));
+}
+
+function count(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('Expected a whole number.');
+  return Number(text);
+}

@@ -1,0 +1,35 @@
+import { plain } from '../../config/plain.ts';
+import type { ServiceStatus } from '../../service/status.ts';
+import { elapsed, localTime } from './lanes.ts';
+import { indent, oneLine, paint, type Style, table } from './text.ts';
+
+const STYLES: Record<ServiceStatus['state'], Style> = {
+  starting: 'cyan',
+  up: 'green',
+  backoff: 'yellow',
+  stuck: 'yellow',
+  fatal: 'red',
+  stopped: 'dim',
+};
+
+export function renderServices(services: ServiceStatus[]): string {
+  const rows = services.map((service) => {
+    const { name, state, port, restarts, readyAt } = service;
+    const shown = [
+      port && state !== 'stopped' ? String(port) : '',
+      elapsed({ startedAt: readyAt }),
+      restarts ? String(restarts) : '',
+    ];
+    return [name, paint(STYLES[state], state), ...shown, serviceDetail(service)];
+  });
+  const markers = services.flatMap(({ name, marker }) => {
+    if (!marker) return [];
+    const log = marker.log.length > 0 ? `\n${indent(plain(marker.log.join('\n')), '  | ')}` : '';
+    return `${paint('red', `${name} needs you`)} (${localTime(marker.at)}): ${plain(marker.reason)}\n  ${plain(marker.remedy)}${log}`;
+  });
+  return [table(['service', 'state', 'port', 'up for', 'restarts', ''], rows).join('\n'), ...markers].join('\n\n');
+}
+
+export function serviceDetail({ reason = '', retryAt }: ServiceStatus): string {
+  return oneLine(reason, 200) + (retryAt ? `; next try at ${localTime(retryAt).slice(11)}` : '');
+}

@@ -1,0 +1,40 @@
+import { didYouMean } from '../fields.ts';
+import { sortGraph } from '../graph.ts';
+import { NAME_PATTERN, NAME_RULE } from '../names.ts';
+import type { Source } from '../source.ts';
+import { type ServiceSettings, serviceShape } from './schema.ts';
+
+/** The `services` of nightlane.yaml, with every fault of theirs noted in the source. */
+export function readServices(source: Source, given: Record<string, unknown> = {}): Record<string, ServiceSettings> {
+  const names = Object.keys(given);
+  const entries = names.map((name) => {
+    const at = ['services', name];
+    const own = typeof given[name] === 'string' ? { run: given[name] } : given[name];
+    const before = source.problems.length;
+    const service = source.fields(serviceShape, own, at);
+    if (source.problems.length === before && Boolean(service.run) === Boolean(service.ssh))
+      source.complain(at, 'a service needs exactly one of run and ssh');
+    if (!NAME_PATTERN.test(name)) source.complain(at, `a service's name must be ${NAME_RULE}`);
+    const listening = [...(service.ssh?.remote ?? []), ...(service.ssh?.local ?? [])].map((each) => each.split(':')[0]);
+    if (new Set(listening).size < listening.length)
+      source.complain([...at, 'ssh'], 'ssh listens on one port twice; make that two services');
+    for (const need of service.needs?.filter((each) => !names.includes(each)) ?? [])
+      source.complain([...at, 'needs'], unknownService(need, names));
+    return [name, service] as const;
+  });
+  const graph = entries.map(([, { needs = [] }]) =>
+    needs.map((need) => names.indexOf(need)).filter((index) => index >= 0),
+  );
+  for (const cycle of sortGraph(graph).cycles) {
+    const path = cycle.map((index) => names[index] ?? '');
+    source.complain(
+      ['services', path[0] ?? '', 'needs'],
+      `dependency cycle: ${path.join(' -> ')}; remove one of these needs`,
+    );
+  }
+  return Object.fromEntries(entries);
+}
+
+export function unknownService(name: string, known: string[]): string {
+  return `unknown service ${JSON.stringify(name)}; ${didYouMean(name, known) ?? 'declare it under "services" in nightlane.yaml'}`;
+}

@@ -1,0 +1,50 @@
+import type { ChildProcess } from 'node:child_process';
+import { closeSync, openSync } from 'node:fs';
+import { join } from 'node:path';
+import { isLocked, type Lock, tryLock } from '../os/lock.ts';
+import { spawnOwn } from '../os/own-process.ts';
+
+/* A crew is the process that drives a folder of the state, a wave's or a service's, and that process's sentinel. */
+
+export type Leader = 'conductor' | 'supervisor';
+
+/** Each member is given the crew's lock here. */
+export const CREW_LOCK_FD = 3;
+
+/** Handed from the client to the leader to the sentinel, so it is held for as long as any of them lives. */
+export const crewLock = (dir: string) => join(dir, 'crew.lock');
+export const crewLog = (leader: Leader, dir: string) => join(dir, `${leader}.log`);
+
+export function hasCrew({ dir }: { dir: string }): boolean {
+  return isLocked(crewLock(dir));
+}
+
+/** Gives the folder a leader, with this process's environment, unless it has one. */
+export function startCrew(
+  leader: Leader,
+  { dir }: { dir: string },
+  lock: Lock | undefined = tryLock(crewLock(dir)),
+): ChildProcess | undefined {
+  if (!lock) return undefined;
+  try {
+    return spawnMember(leader, [dir, leader, '0'], lock.fd);
+  } finally {
+    lock.release();
+  }
+}
+
+/** `strikes` counts the leaders in a row that died young. */
+export function spawnMember(
+  leader: Leader,
+  args: [dir: string, role: Leader | 'sentinel', strikes: string],
+  lockFd: number,
+): ChildProcess {
+  const log = openSync(crewLog(leader, args[0]), 'a', 0o600);
+  try {
+    const member = spawnOwn(leader, args, { detached: true, stdio: ['ignore', log, log, lockFd] });
+    member.on('error', () => {}).unref();
+    return member;
+  } finally {
+    closeSync(log);
+  }
+}

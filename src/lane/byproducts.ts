@@ -1,0 +1,68 @@
+import { listPaths, type Stamps, stampChanges, stampNestedWork } from '../git/changes.ts';
+import type { GitPlace } from '../git/command.ts';
+import type { NotWork } from '../git/commit.ts';
+import { readRecord, writeRecord } from '../store/files.ts';
+import { makeFolder } from '../store/home.ts';
+import type { LaneContext } from './context.ts';
+import { lanePaths } from './paths.ts';
+
+/** What was in a worktree after setup or a check, and so is not the lane's work. */
+interface Byproducts {
+  files: Stamps;
+  nested: Stamps;
+  ignored: string[];
+}
+
+/** What tools make again by themselves. A folder named like build output may be source further down, so only at the top. */
+const REGENERATED =
+  /(^|\/)(node_modules|__pycache__|\.[\w-]*(cache|venv)|venv|\.next|\.gradle|\.tox|[^/]*\.egg-info)\/|\.(log|pyc|o|tsbuildinfo)$|^(dist|build|out|target|coverage)\/$/;
+
+/** The ignored files and folders that may be somebody's work. */
+export async function ignoredWork(place: GitPlace, subfolder: string): Promise<string[]> {
+  const listing = [
+    'ls-files',
+    '-z',
+    '--others',
+    '--ignored',
+    '--exclude-standard',
+    '--directory',
+    '--no-empty-directory',
+  ];
+  const paths = await listPaths(place, listing);
+  // Git also lists a folder that is not ignored itself, if all in it is.
+  const innermost = paths.filter((path, index) => !(path.endsWith('/') && paths[index + 1]?.startsWith(path)));
+  const inProject = (path: string) => (path.startsWith(`${subfolder}/`) ? path.slice(subfolder.length + 1) : path);
+  return innermost.filter((path) => !REGENERATED.test(inProject(path)));
+}
+
+export async function stampByproducts(worktree: GitPlace, subfolder: string): Promise<Byproducts> {
+  const [files, nested, ignored] = await Promise.all([
+    stampChanges(worktree),
+    stampNestedWork(worktree),
+    ignoredWork(worktree, subfolder),
+  ]);
+  return { files, nested, ignored };
+}
+
+export function keepByproducts({ wave, lane }: LaneContext, byproducts: Byproducts): void {
+  const paths = lanePaths(wave.dir, lane.id);
+  makeFolder(paths.dir);
+  writeRecord(paths.byproducts, byproducts);
+}
+
+export function byproductsOf({
+  wave,
+  lane,
+  git,
+}: {
+  wave: { dir: string };
+  lane: { id: string };
+  git?: { extras?: { included: string[] } };
+}): NotWork & Omit<Byproducts, 'files'> {
+  const {
+    files = {},
+    nested = {},
+    ignored = [],
+  } = readRecord<Byproducts>(lanePaths(wave.dir, lane.id).byproducts) ?? {};
+  return { byproducts: files, nested, ignored, included: git?.extras?.included ?? [] };
+}

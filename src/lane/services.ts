@@ -1,0 +1,134 @@
+import { existsSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { portToWatch, type Service } from '../config/services/definition.ts';
+import { crewLock } from '../job/crew.ts';
+import { leasePort, type PortLease } from '../job/port.ts';
+import { hasKeeper } from '../job/record.ts';
+import { lastLines } from '../service/log.ts';
+import { changeState, readState, servicePaths } from '../service/state.ts';
+import { supervise } from '../service/supervise.ts';
+import { Changes } from '../store/changes.ts';
+import { makeFolder } from '../store/home.ts';
+import type { LaneContext } from './context.ts';
+import { environmentOf, folderOf } from './jobs.ts';
+import { lanePaths } from './paths.ts';
+import type { Failure, Progress } from './progress.ts';
+import { isolated } from './sandbox.ts';
+
+/** A lane does not sit out a long backoff. */
+const MAX_FAILURES = 2;
+
+/** A lane's own copies of the services that it names. They keep their ports for as long as the lane is driven. */
+export class LaneServices {
+  readonly #context: LaneContext;
+  readonly #leases = new Map<string, PortLease>();
+  #running: { stopper: AbortController; ended: Promise<unknown> } | undefined;
+
+  constructor(context: LaneContext) {
+    this.#context = context;
+  }
+
+  /** Gives the port at which each service is found. */
+  async lease(): Promise<Record<string, number> | undefined> {
+    const ports: Record<string, number> = {};
+    for (const service of this.#services) {
+      const dir = this.#dir(service.name);
+      const { port, run } = readState(dir);
+      const lease = await leasePort(
+        this.#context.home,
+        port ? { port, isOurs: hasKeeper(servicePaths(dir).run(run)) } : undefined,
+      );
+      this.#leases.set(service.name, lease);
+      ports[service.name] = portToWatch(service.ready, lease.port) ?? lease.port;
+    }
+    return this.#services.length > 0 ? ports : undefined;
+  }
+
+  /** Starts them, or joins those of an earlier conductor. Says why, if one does not become ready. */
+  async up(progress: Progress): Promise<Omit<Failure, 'cause'> | undefined> {
+    const { wave, lane } = this.#context;
+    const isJoining = existsSync(lanePaths(wave.dir, lane.id).job(progress));
+    this.#running ??= this.#start(progress, new AbortController());
+    for (const { name } of isJoining ? [] : this.#services) {
+      const why = await this.#whyNotReady(name);
+      const stderr = why && lastLines(servicePaths(this.#dir(name)).log, 20).join('\n');
+      if (why) return { reason: `the service ${name} did not come up: ${why}`, stderr: stderr || undefined };
+    }
+    return undefined;
+  }
+
+  /** Returns once their processes are gone. */
+  async down(progress: Progress): Promise<void> {
+    const stopper = new AbortController();
+    stopper.abort();
+    if (this.#services.some(({ name }) => readState(this.#dir(name)).isOpen))
+      this.#running ??= this.#start(progress, stopper);
+    this.#running?.stopper.abort();
+    await this.#running?.ended;
+    this.#running = undefined;
+  }
+
+  release(): void {
+    for (const lease of this.#leases.values()) lease.release();
+  }
+
+  get #services(): Service[] {
+    return this.#context.lane.services ?? [];
+  }
+
+  #dir(name: string): string {
+    const { wave, lane } = this.#context;
+    return makeFolder(lanePaths(wave.dir, lane.id).service(name));
+  }
+
+  #start(progress: Progress, stopper: AbortController) {
+    const context = this.#context;
+    const { wave, lane, home, project } = context;
+    const supervisions = this.#services.map((service) => {
+      const dir = this.#dir(service.name);
+      if (!readState(dir).isOpen) changeState(dir, { state: 'starting', failures: 0, stuck: 0, retryAt: undefined });
+      // A deployed service runs from its sources here.
+      const inProject = service.files && service.cwd === service.files.to ? service.files.from : service.cwd;
+      return supervise({
+        dir,
+        home,
+        service: { ...service, cwd: moved(inProject, project, folderOf(context, progress)) },
+        port: this.#leases.get(service.name)?.port ?? 0,
+        label: `${wave.name}/${lane.id}/service/${service.name}`,
+        signal: stopper.signal,
+        tether: { lock: crewLock(wave.dir), folder: lanePaths(wave.dir, lane.id).dir },
+        env: () => environmentOf(context, progress),
+        waitsFor: () => service.needs.find((need) => readState(this.#dir(need)).state !== 'up'),
+        adapt: (spec) =>
+          isolated(
+            context,
+            { ...progress, stage: 'accept' },
+            { ...spec, owner: { project, wave: wave.name, lane: lane.id } },
+          ),
+      });
+    });
+    return { stopper, ended: Promise.all(supervisions) };
+  }
+
+  async #whyNotReady(name: string): Promise<string | undefined> {
+    const { signal } = this.#context;
+    const changes = new Changes(this.#dir(name));
+    signal.addEventListener('abort', changes.poke);
+    try {
+      for (; !signal.aborted; await changes.next()) {
+        const { state, stuck, failures, lastExit } = readState(this.#dir(name));
+        if (state === 'up') break;
+        if (state === 'fatal' || stuck > 0 || failures >= MAX_FAILURES) return lastExit?.reason;
+      }
+      return undefined;
+    } finally {
+      signal.removeEventListener('abort', changes.poke);
+      changes.close();
+    }
+  }
+}
+
+function moved(path: string, from: string, to: string): string {
+  const inside = relative(from, path);
+  return inside.startsWith('..') ? path : join(to, inside);
+}

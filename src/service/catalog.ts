@@ -1,0 +1,86 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { cachedSection } from '../config/cached.ts';
+import { CONFIG_FILE } from '../config/names.ts';
+import { defineServices, type Service } from '../config/services/definition.ts';
+import { findProject, projectFolder } from '../git/project.ts';
+import { NightlaneError } from '../store/errors.ts';
+import { listFolder } from '../store/files.ts';
+import { realHome } from '../store/home.ts';
+import { readOrder, readState } from './state.ts';
+
+export interface Entry {
+  name: string;
+  dir: string;
+  project: string;
+  /** As nightlane.yaml has it now or, if it no longer does, as it was started. */
+  service: Service;
+  isDeclared: boolean;
+}
+
+export interface Catalog {
+  home: string;
+  project: string;
+  entries: Entry[];
+  /** Why nightlane.yaml could not be read. What runs can still be seen and stopped. */
+  fault?: NightlaneError;
+}
+
+/** The services of the project around a folder. */
+export async function openCatalog(cwd: string): Promise<Catalog> {
+  const found = findProject(cwd);
+  const [home, project] = [realHome(), found.dir];
+  const folder = join(projectFolder(home, found), 'services');
+  let services: Service[] = [];
+  let fault: NightlaneError | undefined;
+  try {
+    if (existsSync(join(project, CONFIG_FILE)))
+      services = defineServices(await cachedSection(project, 'services'), project);
+  } catch (error) {
+    if (!(error instanceof NightlaneError)) throw error;
+    fault = error;
+  }
+  const declared = services.map((service) => ({
+    name: service.name,
+    dir: join(folder, service.name),
+    project,
+    service,
+    isDeclared: true,
+  }));
+  const others = listFolder(folder).filter((name) => !services.some((each) => each.name === name));
+  const running = others
+    .flatMap((name) => started(join(folder, name)))
+    .filter(({ dir }) => readState(dir).state !== 'stopped');
+  return { home, project, entries: [...declared, ...running], fault };
+}
+
+/** Every service that has ever been started, in any project. */
+export function allServices(): Entry[] {
+  const projects = join(realHome(), 'projects');
+  const folders = listFolder(projects).map((project) => join(projects, project, 'services'));
+  return folders.flatMap((folder) => listFolder(folder).flatMap((name) => started(join(folder, name))));
+}
+
+/** With no name, all of them. */
+export function select({ entries, fault }: Catalog, names: string[]): Entry[] {
+  const isNamed = ({ name, service }: Entry, given: string) => name === given || service.group === given;
+  const unknown = names.find((name) => !entries.some((entry) => isNamed(entry, name)));
+  if (unknown === undefined)
+    return entries.filter((entry) => names.length === 0 || names.some((name) => isNamed(entry, name)));
+  const known = entries.map(({ name }) => name).join(', ');
+  throw (
+    fault ??
+    new NightlaneError(
+      'not-found',
+      `This project has no service "${unknown}".`,
+      known ? `Its services are: ${known}.` : HOW_TO_DECLARE,
+    )
+  );
+}
+
+export const HOW_TO_DECLARE = 'Declare one in nightlane.yaml, as in: services: { web: { run: npm run dev } }';
+
+function started(dir: string): Entry[] {
+  const { service, project } = readOrder(dir) ?? {};
+  return service && project ? [{ name: service.name, dir, project, service, isDeclared: false }] : [];
+}

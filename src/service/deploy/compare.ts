@@ -1,0 +1,78 @@
+import { closeSync, lstatSync, openSync, readdirSync, readlinkSync, readSync, type Stats } from 'node:fs';
+import { join, sep } from 'node:path';
+import { escapeRegExp } from '../../config/escape.ts';
+import type { Files } from '../../config/services/definition.ts';
+import { ifThere } from '../../store/files.ts';
+
+export interface Differences {
+  changed: string[];
+  /** Deployed by an earlier sync, and now gone from the source. What a build or a person has added is never here. */
+  removed: string[];
+  /** Of every file of the source, as it was seen. */
+  sources: Map<string, string>;
+  /** No stamp has moved, so there is not even a record to update. */
+  isSettled: boolean;
+}
+
+/** Contents are hashed only where a stamp has moved since the two sides last agreed. */
+export function compare({ from, to, exclude }: Files, known: Record<string, string>): Differences {
+  const sources = new Map<string, string>();
+  const changed: string[] = [];
+  const isExcluded = matcher(exclude);
+  let settled = 0;
+  const visit = (folder: string) => {
+    for (const name of readdirSync(join(from, folder))) {
+      const path = folder ? `${folder}/${name}` : name;
+      const source = isExcluded(path) || from + sep + path === to ? undefined : statOf(from + sep + path);
+      if (source?.isDirectory()) visit(path);
+      if (!source?.isFile() && !source?.isSymbolicLink()) continue;
+      sources.set(path, stampOf(source));
+      const copy = statOf(to + sep + path);
+      if (known[path] === `${stampOf(source)} ${stampOf(copy)}`) settled++;
+      else if (!copy || contentOf(join(from, path), source) !== contentOf(join(to, path), copy)) changed.push(path);
+    }
+  };
+  visit('');
+  const removed = Object.keys(known).filter(
+    (path) => !sources.has(path) && !isExcluded(path) && statOf(join(to, path)),
+  );
+  return { changed, removed, sources, isSettled: settled === sources.size && removed.length === 0 };
+}
+
+export function stampsOf({ to }: Files, { sources }: Differences): Record<string, string> {
+  return Object.fromEntries([...sources].map(([path, stamp]) => [path, `${stamp} ${stampOf(statOf(join(to, path)))}`]));
+}
+
+/** As in .gitignore: a pattern with no slash matches at any depth, and one that names a folder covers all in it. */
+export function matcher(patterns: string[]): (path: string) => boolean {
+  const wildcards: Record<string, string> = { '**/': '(.*/)?', '**': '.*', '*': '[^/]*', '?': '[^/]' };
+  const sources = patterns.map((pattern) => {
+    const parts = pattern.replace(/^\.?\/|\/$/g, '').split(/(\*\*\/?|\*|\?)/);
+    const body = parts.map((part, index) => (index % 2 === 1 ? wildcards[part] : escapeRegExp(part))).join('');
+    return `${/\/./.test(pattern) ? '^' : '(^|/)'}${body}(/|$)`;
+  });
+  const any = new RegExp(sources.join('|') || '$.');
+  return (path) => any.test(path);
+}
+
+function statOf(path: string): Stats | undefined {
+  return ifThere(() => lstatSync(path, { throwIfNoEntry: false }));
+}
+
+function stampOf(file: Stats | undefined): string {
+  return file ? `${file.ino}/${file.size}/${file.ctimeMs}` : 'missing';
+}
+
+function contentOf(path: string, file: Stats): string {
+  if (!file.isFile()) return file.isSymbolicLink() ? `link ${readlinkSync(path)}` : 'not a file';
+  // Loaded only now, since a sync with nothing to do has no time for it.
+  const hash = process.getBuiltinModule('node:crypto').createHash('sha256');
+  const [fd, buffer] = [openSync(path, 'r'), Buffer.allocUnsafe(65536)];
+  try {
+    for (let length = readSync(fd, buffer); length > 0; length = readSync(fd, buffer))
+      hash.update(buffer.subarray(0, length));
+  } finally {
+    closeSync(fd);
+  }
+  return `${file.mode & 0o100} ${hash.digest('hex')}`;
+}

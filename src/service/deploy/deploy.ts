@@ -1,0 +1,106 @@
+import { mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Files } from '../../config/services/definition.ts';
+import { describeEnding, succeeded } from '../../job/describe.ts';
+import { tailOf } from '../../job/output.ts';
+import { DEFAULT_GRACE_MS } from '../../job/record.ts';
+import { recoverLostJobs } from '../../job/recover.ts';
+import { runJob } from '../../job/run.ts';
+import { awaitLock } from '../../os/lock.ts';
+import { callerEnvironment } from '../../os/own-process.ts';
+import { shellCommand } from '../../os/programs.ts';
+import { messageOf } from '../../store/errors.ts';
+import { writeRecord } from '../../store/files.ts';
+import { makeFolder } from '../../store/home.ts';
+import type { Catalog, Entry } from '../catalog.ts';
+import { halt, inControl } from '../control.ts';
+import { readOrder } from '../state.ts';
+import { compare, matcher, stampsOf } from './compare.ts';
+import { discardStaged, putInPlace, stage } from './copy.ts';
+import { type Deployment, deploymentFile, deploymentFolder, readDeployment } from './record.ts';
+
+export interface Deployed {
+  copied: string[];
+  removed: string[];
+  built: boolean;
+}
+
+const BUILD_LIMITS = { deadline: 3_600_000, grace: DEFAULT_GRACE_MS };
+
+/** Brings a service's deployed copy up to date, and restarts nothing. It throws an error in words if that fails. */
+export async function deploy(catalog: Catalog, entry: Entry): Promise<Deployed> {
+  const { files } = entry.service;
+  if (!files) return { copied: [], removed: [], built: false };
+  const lock = await awaitLock(join(makeFolder(deploymentFolder(catalog.home, files)), 'lock'));
+  try {
+    return await update(catalog, entry, files);
+  } finally {
+    lock.release();
+  }
+}
+
+async function update(catalog: Catalog, entry: Entry, files: Files): Promise<Deployed> {
+  const { home } = catalog;
+  const before = readDeployment(home, files);
+  const save = (deployment: Deployment) => writeRecord(deploymentFile(home, files), deployment, { durable: true });
+  const differences = copying(files, () => compare(files, before.stamps));
+  const { changed, removed } = differences;
+  const isPassive = matcher(files.passive);
+  const matters = before.unfinished || before.build !== files.build || ![...changed, ...removed].every(isPassive);
+  try {
+    copying(files, () => stage(files, differences));
+    if (matters) {
+      save({ ...before, unfinished: true });
+      if (files.stopFirst ?? process.platform === 'win32') await pauseUsers(catalog, files);
+    }
+    copying(files, () => putInPlace(files, differences));
+  } finally {
+    discardStaged(files);
+  }
+  // Saved before the build too, so that a file which it fails on can still be withdrawn.
+  if (matters) save({ ...before, stamps: stampsOf(files, differences), unfinished: true });
+  if (matters && files.build) await build(home, entry, files, files.build);
+  const after = {
+    revision: before.revision + (matters ? 1 : 0),
+    stamps: stampsOf(files, differences),
+    build: files.build,
+  };
+  if (matters || JSON.stringify(after.stamps) !== JSON.stringify(before.stamps)) save(after);
+  return { copied: changed, removed, built: Boolean(matters && files.build) };
+}
+
+function copying<T>({ from, to }: Files, act: () => T): T {
+  try {
+    return act();
+  } catch (error) {
+    throw new Error(`copying ${from} to ${to} failed: ${messageOf(error)}`);
+  }
+}
+
+/** For programs that lock their files while they run. */
+async function pauseUsers({ home, entries }: Catalog, { to }: Files): Promise<void> {
+  for (const entry of entries.filter(({ service }) => service.files?.to === to))
+    await inControl(entry, async () => readOrder(entry.dir)?.wanted === 'up' && halt(home, entry, 'paused'));
+}
+
+async function build(home: string, { service }: Entry, files: Files, command: string): Promise<void> {
+  await recoverLostJobs(home);
+  const dir = join(deploymentFolder(home, files), 'build');
+  const env = { ...callerEnvironment(), ...service.env };
+  const spec = {
+    id: `service/${service.name}/build`,
+    dir,
+    home,
+    env,
+    cwd: files.to,
+    limits: BUILD_LIMITS,
+    client: process.pid,
+  };
+  // The build of a sync that was killed may still be stopping.
+  (await awaitLock(join(makeFolder(dir), 'keeper.lock'))).release();
+  rmSync(dir, { recursive: true, force: true });
+  mkdirSync(files.to, { recursive: true });
+  const job = await runJob({ ...spec, command: shellCommand(command, env) });
+  const output = [tailOf(dir, 'stdout'), tailOf(dir, 'stderr')].filter(Boolean);
+  if (!succeeded(job)) throw new Error([`the build \`${command}\` ${describeEnding(job)}`, ...output].join('\n'));
+}

@@ -1,0 +1,42 @@
+import { join } from 'node:path';
+import type { Files } from '../../config/services/definition.ts';
+import { digest } from '../../git/project.ts';
+import { attempt } from '../../os/errno.ts';
+import { readRecord } from '../../store/files.ts';
+import { compare } from './compare.ts';
+
+/** What is known of one deployed copy. Services that share the copy share this. */
+export interface Deployment {
+  /** Grows with each change that is worth a restart. */
+  revision: number;
+  /** For each file, the stamps of both sides when they were last known to agree. */
+  stamps: Record<string, string>;
+  build?: string;
+  /** Set before the first file is replaced, and cleared after the build. */
+  unfinished?: boolean;
+}
+
+export function deploymentFolder(home: string, { from, to }: Files): string {
+  return join(home, 'deployments', digest(`${from}\0${to}`));
+}
+
+export function deploymentFile(home: string, files: Files): string {
+  return join(deploymentFolder(home, files), 'deployment.json');
+}
+
+/** A copy that was made by other means is taken to have been built. */
+export function readDeployment(home: string, files: Files): Deployment {
+  return readRecord(deploymentFile(home, files)) ?? { revision: 0, stamps: {}, build: files.build };
+}
+
+/** Takes no lock and reads no content, for a sync that has nothing to do. */
+export function isCurrent(home: string, files: Files): boolean {
+  const { unfinished, build, stamps } = readDeployment(home, files);
+  return !unfinished && build === files.build && attempt(() => compare(files, stamps).isSettled) === true;
+}
+
+export function whyNotDeployed(home: string, files: Files): string | undefined {
+  return readDeployment(home, files).unfinished
+    ? 'its files are not wholly deployed; run: nightlane service sync'
+    : undefined;
+}

@@ -1,0 +1,104 @@
+import { withNeeds } from '../config/services/definition.ts';
+import { hasCrew, startCrew } from '../job/crew.ts';
+import { recoverLostJobs } from '../job/recover.ts';
+import { messageOf, NightlaneError } from '../store/errors.ts';
+import { type Catalog, type Entry, HOW_TO_DECLARE, select } from './catalog.ts';
+import { halt, inControl, launch, whyNotUp } from './control.ts';
+import { deploy } from './deploy/deploy.ts';
+import { readOrder } from './state.ts';
+import { type ServiceStatus, serviceStatus } from './status.ts';
+
+export interface Outcome extends ServiceStatus {
+  /** What was done. `failed` comes with `error`. */
+  action: 'started' | 'restarted' | 'unchanged' | 'stopped' | 'failed';
+  error?: string;
+}
+
+export interface StartOptions {
+  restart?: boolean;
+  /** By default, each service's own `ready.timeout`. */
+  timeoutMs?: number;
+  /** Returns once the supervisors have been started. */
+  detach?: boolean;
+  onSetback?(status: ServiceStatus): void;
+}
+
+/** Starts these services and what they need, and waits until each is ready. `restart` is for the named ones alone. */
+export async function startServices(catalog: Catalog, names: string[], options: StartOptions = {}): Promise<Outcome[]> {
+  const { home, fault } = catalog;
+  if (fault) throw fault;
+  const declared = catalog.entries.filter(({ isDeclared }) => isDeclared);
+  const named = select({ ...catalog, entries: declared }, names);
+  if (named.length === 0) throw new NightlaneError('not-found', 'This project has no services.', HOW_TO_DECLARE);
+  await recoverLostJobs(home);
+
+  const ordered = withNeeds(
+    declared.map(({ service }) => service),
+    named.map(({ service }) => service),
+  );
+  const entries = ordered.flatMap((service) => declared.filter((entry) => entry.service === service));
+  const outcomes = new Map<string, Promise<Outcome>>();
+  for (const entry of entries) {
+    const needs = Promise.all(entry.service.needs.map((need) => outcomes.get(need)));
+    const restart = options.restart === true && named.includes(entry);
+    outcomes.set(
+      entry.name,
+      needs.then((each) => startOne(catalog, entry, each, { ...options, restart })),
+    );
+  }
+  return Promise.all(outcomes.values());
+}
+
+/** What needs them is left running. */
+export async function stopServices(catalog: Catalog, names: string[]): Promise<Outcome[]> {
+  const named = select(catalog, names);
+  const stops = new Map<Entry, Promise<Outcome>>();
+  const stop = (entry: Entry): Promise<Outcome> => {
+    const dependents = named.filter(({ service }) => service.needs.includes(entry.name));
+    const stopping =
+      stops.get(entry) ??
+      Promise.all(dependents.map(stop)).then(async () => {
+        const wasStopped = serviceStatus(entry).state === 'stopped';
+        await inControl(entry, () => halt(catalog.home, entry, 'down'));
+        return outcome(entry, wasStopped ? 'unchanged' : 'stopped');
+      });
+    stops.set(entry, stopping);
+    return stopping;
+  };
+  return Promise.all(named.map(stop));
+}
+
+export function outcome(entry: Entry, action: Outcome['action'], error?: string): Outcome {
+  return { ...serviceStatus(entry), action: error === undefined ? action : 'failed', error };
+}
+
+async function startOne(catalog: Catalog, entry: Entry, needs: (Outcome | undefined)[], options: StartOptions) {
+  const { home } = catalog;
+  const failed = needs.find((each) => each?.action === 'failed');
+  if (failed) return outcome(entry, 'failed', `it needs ${failed.name}, which is not up`);
+  const isLeftAlone = () =>
+    !options.restart &&
+    readOrder(entry.dir)?.wanted === 'up' &&
+    ['up', 'starting'].includes(serviceStatus(entry).state);
+  try {
+    if (!isLeftAlone()) await deploy(catalog, entry);
+  } catch (error) {
+    return outcome(entry, 'failed', messageOf(error));
+  }
+  const action = await inControl(entry, async (): Promise<Outcome['action']> => {
+    if (isLeftAlone()) {
+      // A run that has outlived its supervisor is adopted.
+      if (!hasCrew(entry)) startCrew('supervisor', entry);
+      return 'unchanged';
+    }
+    const isRestart = serviceStatus(entry).state !== 'stopped' || readOrder(entry.dir)?.wanted === 'paused';
+    await halt(home, entry, 'paused');
+    launch(home, entry, { isRestart });
+    return isRestart ? 'restarted' : 'started';
+  });
+  return outcome(
+    entry,
+    action,
+    options.detach ? undefined : await whyNotUp(entry, options.timeoutMs, options.onSetback),
+  );
+}

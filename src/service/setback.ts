@@ -1,0 +1,75 @@
+import type { ErrorRule, Service } from '../config/services/definition.ts';
+import { describeEnding } from '../job/describe.ts';
+import type { EndedJob } from '../job/record.ts';
+import type { Health, ServiceState, Setback } from './state.ts';
+
+export const FREE_THE_PORT = 'Stop the program that holds the port, or give the service another.';
+const BUILT_IN: ErrorRule[] = [
+  {
+    match: 'EADDRINUSE|address already in use|port is already (in use|allocated)',
+    class: 'stuck',
+    remedy: FREE_THE_PORT,
+  },
+];
+/** What a shell exits with when it cannot run the program. */
+const NOT_RUN = [126, 127];
+const LONGEST_QUOTE = 300;
+
+/** What an ended run comes to. Its output decides first, by the first rule that matches a line. */
+export function classify(service: Service, job: EndedJob, { fault, tail = [] }: Health): Setback {
+  const { exitCode, signal, endedAt: at } = job;
+  const ending = fault?.reason ?? `it ${describeEnding(job)}`;
+  const quoting = (line?: string) => (line ? `${ending}: ${line.trim().slice(0, LONGEST_QUOTE)}` : ending);
+  for (const rule of [...service.errors, ...BUILT_IN]) {
+    const pattern = new RegExp(rule.match, 'i');
+    const line = tail.findLast((each) => pattern.test(each));
+    if (line !== undefined)
+      return { class: rule.class, reason: quoting(line), remedy: rule.remedy, at, exitCode, signal };
+  }
+  if (fault) return { ...fault, at, exitCode, signal };
+  const reason = quoting(job.outcome === 'exit' ? tellingLine(tail) : undefined);
+  if (job.outcome !== 'spawn' && !NOT_RUN.includes(exitCode ?? 0))
+    return { class: 'transient', reason, at, exitCode, signal };
+  return { class: 'stuck', reason, remedy: 'Install the program, or mend "run" and "cwd".', at, exitCode, signal };
+}
+
+/** The state after a setback. Only proof of life resets the counts, so a short run between two stuck ones does not. */
+export function afterSetback(
+  service: Service,
+  state: ServiceState,
+  setback: Setback,
+  log: () => string[],
+): Partial<ServiceState> {
+  const isStuck = setback.class === 'stuck';
+  const [failures, stuck] = [state.failures + 1, state.stuck + (isStuck ? 1 : 0)];
+  const counted = { failures, stuck, lastExit: setback, isOpen: false, waitsFor: undefined };
+  const marked = (reason: string, then: string) => ({
+    marker: { reason, at: setback.at, remedy: `${setback.remedy ?? 'Mend the cause.'} ${then}`, log: log() },
+  });
+  if (setback.class === 'fatal')
+    return {
+      ...counted,
+      state: 'fatal',
+      retryAt: undefined,
+      ...marked(setback.reason, `Then: nightlane service up ${service.name}`),
+    };
+
+  const [waits, count] = isStuck ? [service.stuckBackoff, stuck] : [service.backoff, failures - state.stuck];
+  const wait = waits[Math.max(0, Math.min(count, waits.length) - 1)] ?? 0;
+  return {
+    ...counted,
+    state: isStuck ? 'stuck' : 'backoff',
+    retryAt: new Date(Date.parse(setback.at) + wait).toISOString(),
+    ...(isStuck &&
+      stuck >= service.stuckAfter &&
+      marked(`stuck ${stuck} times in a row: ${setback.reason}`, 'It keeps trying.')),
+  };
+}
+
+/** Runtimes end a crash with a stack or their version, so the last line is seldom the one that tells. */
+function tellingLine(tail: string[]): string | undefined {
+  const lines = tail.filter((line) => line.trim() !== '');
+  return (
+    lines.slice(-20).findLast((line) => /^\S.*(error|fatal|panic)|^(error|fatal|panic)/i.test(line)) ?? lines.at(-1)
+  );
+}

@@ -1,0 +1,64 @@
+import { portToWatch } from '../config/services/definition.ts';
+import { hasCrew } from '../job/crew.ts';
+import { hasKeeper, readJob } from '../job/record.ts';
+import {
+  type Marker,
+  readHealth,
+  readOrder,
+  readState,
+  type ServiceState,
+  type Setback,
+  servicePaths,
+} from './state.ts';
+
+export interface ServiceStatus extends Pick<ServiceState, 'state' | 'retryAt'> {
+  name: string;
+  restarts: number;
+  /** Null until it has first been started. */
+  port: number | null;
+  /** Its command's, and its supervisor's. */
+  pid?: number;
+  supervisor?: number;
+  readyAt?: string;
+  /** Why it is not up, or what else is amiss. */
+  reason?: string;
+  /** It is meant to be up, and nothing would restart it. */
+  interrupted?: true;
+  lastExit?: Setback;
+  marker?: Marker;
+  log: string;
+}
+
+/** Reads, and starts nothing. `up` is said only of a run whose keeper lives. */
+export function serviceStatus({ name, dir }: { name: string; dir: string }): ServiceStatus {
+  // The lock is looked at first, or a supervisor that has just finished would seem to have died.
+  const isCrewed = hasCrew({ dir });
+  const { state: said, run, runs, port, supervisor, retryAt, waitsFor, lastExit, marker } = readState(dir);
+  const paths = servicePaths(dir);
+  const order = readOrder(dir);
+  const isRunning = hasKeeper(paths.run(run));
+  const { readyAt, fault } = isRunning ? readHealth(paths.run(run)) : {};
+  const isInterrupted = !isCrewed && order?.wanted === 'up' && said !== 'fatal';
+  const idle = said === 'fatal' || (isCrewed && said !== 'up') ? said : isCrewed ? 'starting' : 'stopped';
+  const state = isRunning ? (readyAt && !fault ? 'up' : 'starting') : idle;
+  const trouble = ['backoff', 'stuck', 'fatal'].includes(state) ? lastExit?.reason : undefined;
+  const pause =
+    order?.wanted === 'paused' ? 'it is stopped until its files are deployed; run: nightlane service sync' : undefined;
+  return {
+    name,
+    state,
+    restarts: Math.max(0, runs - 1),
+    port: (port && order && portToWatch(order.service.ready, port)) ?? port ?? null,
+    pid: isRunning ? readJob(paths.run(run))?.main?.pid : undefined,
+    supervisor: isCrewed ? supervisor : undefined,
+    readyAt: state === 'up' ? readyAt : undefined,
+    retryAt: isCrewed ? retryAt : undefined,
+    reason: isInterrupted
+      ? `its supervisor is gone; run: nightlane service up ${name}`
+      : (pause ?? trouble ?? waitsFor),
+    interrupted: isInterrupted || undefined,
+    lastExit,
+    marker,
+    log: paths.log,
+  };
+}

@@ -1,0 +1,61 @@
+import { once } from 'node:events';
+import { get } from 'node:http';
+import { connect } from 'node:net';
+import { portToWatch, type Service } from '../../config/services/definition.ts';
+import { processes } from '../../os/index.ts';
+import { messageOf } from '../../store/errors.ts';
+
+type Probe = Pick<Service['ready'], 'port' | 'http'>;
+
+const HOSTS = ['127.0.0.1', '::1'];
+
+/** From inside the keeper: what is wrong with the service's port or its HTTP answer, if anything. */
+export async function faultAt(probe: Probe, given: number, timeoutMs: number): Promise<string | undefined> {
+  const port = portToWatch(probe, given);
+  if (port === undefined) return undefined;
+  const unheld = whyNotHeld(port);
+  if (unheld) return unheld;
+  const faults = [];
+  for (const host of HOSTS) {
+    const signal = AbortSignal.timeout(timeoutMs);
+    const fault = await (probe.http ? ask(host, port, probe.http, signal) : knock(host, port, signal)).catch((error) =>
+      signal.aborted ? 'gives no answer in time' : `cannot be reached (${messageOf(error)})`,
+    );
+    if (fault === undefined) return undefined;
+    faults.push(`${probe.http ?? `port ${port}`} ${fault}`);
+    if (!fault.startsWith('cannot')) return faults.at(-1);
+  }
+  return faults[0];
+}
+
+/** A port counts only if the service's own processes hold it. Where ports cannot be listed, an answer has to do. */
+export function whyNotHeld(port: number): string | undefined {
+  const keeper = processes.identify(process.pid);
+  if (!keeper || processes.guarantee.caveat) return undefined;
+  const ports = [...new Set(processes.descendants(keeper).flatMap((each) => processes.describe(each).ports))];
+  if (ports.includes(port)) return undefined;
+  return `none of its processes listens on port ${port}${ports.length > 0 ? `, only on ${ports.join(', ')}` : ''}`;
+}
+
+async function knock(host: string, port: number, signal: AbortSignal): Promise<undefined> {
+  const socket = connect(port, host);
+  await once(socket, 'connect', { signal }).finally(() => socket.on('error', () => {}).destroy());
+}
+
+function ask(host: string, port: number, target: string, signal: AbortSignal): Promise<string | undefined> {
+  const { pathname, search } = new URL(target, 'http://localhost');
+  return new Promise((resolve, reject) => {
+    const options = {
+      host,
+      port,
+      signal,
+      path: pathname + search,
+      agent: false,
+      headers: { host: `localhost:${port}` },
+    };
+    get(options, (response) => {
+      response.destroy();
+      resolve((response.statusCode ?? 500) < 400 ? undefined : `answers ${response.statusCode}`);
+    }).on('error', reject);
+  });
+}

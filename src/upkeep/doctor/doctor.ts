@@ -1,0 +1,78 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { Roster } from '../../agents/roster.ts';
+import { type Config, loadConfig } from '../../config/config.ts';
+import { CONFIG_FILE } from '../../config/names.ts';
+import type { Source } from '../../config/source.ts';
+import { compilePolicy } from '../../gate/policy/compile.ts';
+import { whyNotUnattended } from '../../gate/policy/unattended.ts';
+import { findProject } from '../../git/project.ts';
+import { callerEnvironment } from '../../os/own-process.ts';
+import type { Environment } from '../../os/types.ts';
+import { planningShape } from '../../plan/schema.ts';
+import { messageOf, NightlaneError } from '../../store/errors.ts';
+import { realHome } from '../../store/home.ts';
+import { amiss, type Finding, ok } from './finding.ts';
+import * as machine from './machine.ts';
+import * as state from './state.ts';
+
+export interface Diagnosis {
+  /** False if something needs a person. */
+  ok: boolean;
+  checks: Finding[];
+}
+
+/** Says what works here. It contacts no other host, and changes nothing. */
+export async function diagnose(cwd: string): Promise<Diagnosis> {
+  const project = findProject(cwd);
+  const [home, env] = [realHome(), callerEnvironment()];
+  const { config, source } = loadConfig(project.dir);
+  const roster = new Roster(config, source, env);
+  const examinations: Record<string, () => Finding | Finding[] | Promise<Finding | Finding[]>> = {
+    ownership: machine.ownership,
+    git: () => machine.gitHere(project, env),
+    agents: () => machine.agents(config, roster, env),
+    sandbox: () => machine.sandbox(config, env),
+    browser: () => machine.browser(config, env),
+    ssh: () => machine.ssh(config, env),
+    configuration: () => configuration(config, source),
+    policy: () => policy(config, env),
+    services: () => state.services(project.dir),
+    waves: () => state.waves(project.dir),
+    jobs: () => state.jobs(home),
+    disk: () => state.disk(home, config.minFreeDisk),
+  };
+  const findings = Object.entries(examinations).map(async ([name, examine]) => {
+    try {
+      return await examine();
+    } catch (error) {
+      return amiss(name, messageOf(error), error instanceof NightlaneError ? error.hint : 'Mend what that names.');
+    }
+  });
+  const checks = (await Promise.all(findings)).flat();
+  return { ok: checks.every(({ status }) => status !== 'problem'), checks };
+}
+
+function configuration(config: Config, source: Source): Finding[] {
+  source.fields(planningShape, config.planning, ['planning']);
+  const problems = source.problems.map(({ file, line, message }) =>
+    amiss('configuration', `${[file, line].filter(Boolean).join(':')}: ${message}`, 'Mend that line.'),
+  );
+  if (problems.length > 0) return problems;
+  const path = join(config.dir, CONFIG_FILE);
+  return [
+    existsSync(path)
+      ? ok('configuration', path)
+      : amiss('configuration', `no ${CONFIG_FILE}, so the defaults apply`, 'nightlane init', false),
+  ];
+}
+
+function policy(config: Config, env: Environment): Finding {
+  const compiled = compilePolicy(config.gate, config.dir, env);
+  const unfit = whyNotUnattended(compiled);
+  if (unfit) return amiss('policy', `the gate's ${unfit}`, 'Set that, or use "mode: watched".');
+  const locks = compiled.locks.map(
+    ({ path, changes }) => `locked by ${path}${changes.length > 0 ? ` (${changes.join('; ')})` : ''}`,
+  );
+  return ok('policy', `mode ${compiled.mode}, isolation ${compiled.isolation}; ${locks.join(', ') || 'no lock'}`);
+}

@@ -1,0 +1,82 @@
+import { ADAPTERS, BUILT_IN } from '../../agents/adapters/index.ts';
+import type { Roster } from '../../agents/roster.ts';
+import type { Config } from '../../config/config.ts';
+import { canSandbox, requireSandbox } from '../../gate/sandbox.ts';
+import type { Project } from '../../git/project.ts';
+import { processes } from '../../os/index.ts';
+import { findProgram } from '../../os/programs.ts';
+import type { Environment } from '../../os/types.ts';
+import { findChromium } from '../../proof/pages/browser.ts';
+import { messageOf } from '../../store/errors.ts';
+import { resolveBase } from '../../wave/draft-git.ts';
+import { amiss, type Finding, ok } from './finding.ts';
+import { versionOf } from './versions.ts';
+
+/** For `--pathspec-from-file`, and settings through the environment. */
+const OLDEST_GIT = '2.31';
+
+export function ownership(): Finding {
+  const { name, caveat } = processes.guarantee;
+  if (!caveat) return ok('ownership', `${name}: every process of a job is stopped with it`);
+  return amiss('ownership', `${name}. ${caveat}`, 'For the full guarantee, run nightlane on Linux.', false);
+}
+
+export async function gitHere(project: Project, env: Environment): Promise<Finding> {
+  const answer = await versionOf(['git'], env);
+  if ('fault' in answer) return amiss('git', answer.fault, `Install git ${OLDEST_GIT} or later.`);
+  if (answer.version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) < 0)
+    return amiss('git', `${answer.version} is too old`, `Install git ${OLDEST_GIT} or later.`);
+  const start = await resolveBase(project, undefined);
+  if (!('whyNot' in start)) return ok('git', answer.version);
+  return amiss('git', `${answer.version}, but lanes cannot write here`, `For that, ${start.whyNot}.`, false);
+}
+
+/** An agent that nightlane.yaml names is needed. A declared one is not run, since `--version` could be its prompt. */
+export function agents(config: Config, roster: Roster, env: Environment): Promise<Finding[]> {
+  const one = async (name: string): Promise<Finding> => {
+    const label = `agent ${name}`;
+    let missing: string | undefined;
+    const agent = roster.hire({ agent: name, write: true }, (key, message) => {
+      if (key === 'agent') missing = message;
+    });
+    if (missing || !agent) return amiss(label, 'not found', `${missing}.`, config.agents.has(name));
+    if (agent.declared) return ok(label, `declared: ${agent.argv[0]}. It has no hook, so its commands are not gated`);
+    const answer = await versionOf(agent.argv, { ...env, ...agent.env });
+    if ('fault' in answer)
+      return amiss(label, answer.fault, `Install it again, or set agents.${name}.bin in nightlane.yaml.`);
+    return ok(label, `${answer.version}. Its sign-in is not tried; if it needs one, ${ADAPTERS[agent.kind].signIn}`);
+  };
+  return Promise.all([...new Set([...BUILT_IN, ...config.agents.keys()])].map(one));
+}
+
+export function sandbox({ gate }: Config, env: Environment): Finding {
+  try {
+    requireSandbox(env);
+    return ok(
+      'sandbox',
+      `bubblewrap works${canSandbox(env, { network: false }) ? '' : ', but cannot cut off the network'}`,
+    );
+  } catch (error) {
+    const why = messageOf(error).replace(/^.*?, but /, '');
+    const remedy =
+      'For isolation: sandbox, and to confine the journeys of a check, install bubblewrap on Linux and allow it user namespaces.';
+    return amiss('sandbox', why, remedy, gate.isolation === 'sandbox');
+  }
+}
+
+export function browser({ check }: Config, env: Environment): Finding {
+  const isNeeded = Boolean(
+    check.servers?.some(({ pages }) => pages.length > 0) || check.guards?.some(({ page }) => page),
+  );
+  const found = findChromium(env);
+  if (!('path' in found)) return amiss('browser', 'pages cannot be checked', `${found.couldNotRun}.`, isNeeded);
+  return ok('browser', found.path);
+}
+
+export function ssh({ services, dir }: Config, env: Environment): Finding[] {
+  if (!Object.values(services).some((service) => service.ssh)) return [];
+  const program = findProgram('ssh', env, dir);
+  return [
+    program ? ok('ssh', program) : amiss('ssh', 'not found, and a service is a tunnel', 'Install the OpenSSH client.'),
+  ];
+}

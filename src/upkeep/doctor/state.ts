@@ -1,0 +1,60 @@
+import { statfsSync } from 'node:fs';
+import { formatSize } from '../../config/size.ts';
+import { listLiveJobs } from '../../job/list.ts';
+import { attempt } from '../../os/errno.ts';
+import { quoteCommand } from '../../os/programs.ts';
+import { allServices } from '../../service/catalog.ts';
+import { serviceStatus } from '../../service/status.ts';
+import { diskShortage } from '../../store/disk.ts';
+import { allWaves } from '../../wave/find.ts';
+import { waveStatus } from '../../wave/status.ts';
+import { bytesIn } from '../gc/litter.ts';
+import { amiss, type Finding, ok } from './finding.ts';
+
+/** A command that works from `here`, for something of any project. */
+function commandIn(project: string, here: string, command: string): string {
+  return project === here ? command : `${quoteCommand(['cd', project])} && ${command}`;
+}
+
+export function services(here: string): Finding[] {
+  const findings = allServices().flatMap((entry) => {
+    const { name, marker, interrupted } = serviceStatus(entry);
+    const run = (verb: string) => commandIn(entry.project, here, `nightlane service ${verb} ${name}`);
+    if (marker)
+      return amiss(`service ${name}`, `${marker.reason} (${marker.at})`, `${marker.remedy} Its log: ${run('logs')}`);
+    return interrupted ? amiss(`service ${name}`, 'it is meant to be up, and its supervisor is gone', run('up')) : [];
+  });
+  return findings.length > 0 ? findings : [ok('services', 'no marker is raised')];
+}
+
+export function waves(here: string): Finding[] {
+  const findings = allWaves().flatMap((wave) => {
+    const { state, lanes } = waveStatus(wave);
+    const run = (verb: string) => commandIn(wave.project, here, `nightlane ${verb} ${wave.name}`);
+    if (state === 'interrupted')
+      return amiss(
+        `wave ${wave.name}`,
+        'it is interrupted: its conductor is gone',
+        run(wave.planningIn ? 'stop' : 'resume'),
+      );
+    return lanes.flatMap(({ id, state, reason }) =>
+      state === 'held' ? amiss(`wave ${wave.name}`, `${id} is held: ${reason}`, run('status')) : [],
+    );
+  });
+  return findings.length > 0 ? findings : [ok('waves', 'none is interrupted or held')];
+}
+
+export function jobs(home: string): Finding {
+  const all = listLiveJobs(home);
+  const lost = all.filter(({ state }) => state === 'lost').map(({ id }) => id);
+  return lost.length > 0
+    ? amiss('jobs', `lost, and perhaps still running: ${lost.join(', ')}`, 'nightlane gc')
+    : ok('jobs', `${all.length} running, none lost`);
+}
+
+export function disk(home: string, reserve: number | undefined): Finding {
+  const space = attempt(() => statfsSync(home));
+  const use = `${home} holds ${formatSize(bytesIn(home))}${space ? `, with ${formatSize(space.bavail * space.bsize)} free` : ''}`;
+  if (!diskShortage(home, reserve)) return ok('disk', use);
+  return amiss('disk', `${use}, so new lanes are held`, 'Free some space. To see what can go: nightlane gc --dry-run');
+}

@@ -1,0 +1,49 @@
+import { mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { describeEnding, succeeded } from '../../job/describe.ts';
+import { tailOf } from '../../job/output.ts';
+import { runJob } from '../../job/run.ts';
+import type { Environment } from '../../os/types.ts';
+import { removeAll } from '../../proof/scratch.ts';
+
+const LIMITS = { deadline: 20_000, grace: 500 };
+/** With these and an empty home, a CLI has no account to use, nothing of the user's to write to, and no update to fetch. */
+const OFFLINE = {
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+  DISABLE_AUTOUPDATER: '1',
+  GEMINI_CLI_NO_RELAUNCH: 'true',
+  OPENCODE_DISABLE_AUTOUPDATE: '1',
+  OPENCODE_DISABLE_MODELS_FETCH: '1',
+  PI_OFFLINE: '1',
+  DO_NOT_TRACK: '1',
+};
+/** Version managers find the real program by these. */
+const PASSED = /^(PATH|PATHEXT|SystemRoot|LANG|LC_ALL|(VOLTA|ASDF|MISE|NVM|FNM)_\w+)$/i;
+
+/** What a program says to `--version`, asked as a job in a throwaway folder. */
+export async function versionOf(argv: string[], env: Environment): Promise<{ version: string } | { fault: string }> {
+  const home = mkdtempSync(join(tmpdir(), 'nightlane-doctor-'));
+  try {
+    const dir = join(home, 'job');
+    const passed = Object.fromEntries(Object.entries(env).filter(([name]) => PASSED.test(name)));
+    const managers = { VOLTA_HOME: `${env.HOME}/.volta`, ASDF_DATA_DIR: `${env.HOME}/.asdf` };
+    const bare = { ...managers, ...passed, ...OFFLINE, HOME: home, USERPROFILE: home, TMPDIR: home };
+    const command = [...argv, '--version'];
+    const job = await runJob({
+      id: 'doctor',
+      dir,
+      home,
+      command,
+      cwd: home,
+      env: bare,
+      limits: LIMITS,
+      client: process.pid,
+    });
+    const said = (tailOf(dir, 'stdout') || tailOf(dir, 'stderr')).split('\n');
+    if (!succeeded(job)) return { fault: [`--version ${describeEnding(job)}`, said.at(-1)].filter(Boolean).join(': ') };
+    return { version: /\d+\.\d+[\w.+-]*/.exec(said.join(' '))?.[0] ?? 'of an unknown version' };
+  } finally {
+    removeAll(home);
+  }
+}

@@ -1,0 +1,85 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { loadValidConfig } from '../../config/config.ts';
+import { findProject } from '../../git/project.ts';
+import { awaitLock } from '../../os/lock.ts';
+import { messageOf } from '../../store/errors.ts';
+import { listFolder } from '../../store/files.ts';
+import { realHome } from '../../store/home.ts';
+import { findWave } from '../../wave/find.ts';
+import { readWave } from '../../wave/wave.ts';
+import { abandonedScratch, lostJobs, oldCaches, oldJobs } from './files.ts';
+import { bytesIn, type Kept, type Litter } from './litter.ts';
+import { halfWave, litterOfWave, namedWave } from './waves.ts';
+
+export interface GcRequest {
+  cwd: string;
+  dryRun?: boolean;
+  /** Discards this finished wave, and nothing else. */
+  wave?: string;
+  /** For the pass that runs by itself, and has nobody to tell: it measures nothing. */
+  light?: boolean;
+}
+
+export interface GcReport {
+  dryRun: boolean;
+  removed: (Kept & { path?: string; bytes: number; remark?: string })[];
+  kept: Kept[];
+  errors: { name: string; message: string }[];
+  /** Freed, or in a dry run to be freed. */
+  bytes: number;
+}
+
+/** Removes what is finished and old, in all projects. One item's failure does not keep the rest. */
+export async function collectGarbage(request: GcRequest): Promise<GcReport> {
+  const { dryRun = false, light } = request;
+  const home = realHome();
+  const report: GcReport = { dryRun, removed: [], kept: [], errors: [], bytes: 0 };
+  const lock = dryRun || !existsSync(home) ? undefined : await awaitLock(join(home, 'gc.lock'));
+  try {
+    for await (const found of search(home, request, report)) {
+      if (!('remove' in found)) {
+        report.kept.push(found);
+        continue;
+      }
+      const { remove, ...item } = found;
+      const bytes = item.path && !light ? bytesIn(item.path) : 0;
+      try {
+        report.removed.push({ ...item, bytes, remark: dryRun ? undefined : await remove() });
+        report.bytes += bytes;
+      } catch (error) {
+        report.errors.push({ name: item.name, message: messageOf(error) });
+      }
+    }
+    return report;
+  } finally {
+    lock?.release();
+  }
+}
+
+async function* search(home: string, { cwd, wave }: GcRequest, { errors }: GcReport): AsyncGenerator<Litter | Kept> {
+  if (wave !== undefined) return yield await namedWave(findWave(cwd, wave));
+  const { retention } = loadValidConfig(findProject(cwd).dir);
+  const trying = async <T>(name: string, find: () => T[] | Promise<T[]>) => {
+    try {
+      return await find();
+    } catch (error) {
+      errors.push({ name, message: messageOf(error) });
+      return [];
+    }
+  };
+  yield* await trying('lost jobs', () => lostJobs(home));
+  for (const project of listFolder(join(home, 'projects'))) {
+    const folder = join(home, 'projects', project, 'waves');
+    for (const name of listFolder(folder)) {
+      const path = join(folder, name);
+      yield* await trying(path, () => {
+        const found = name.startsWith('.') ? undefined : readWave(path);
+        return found ? litterOfWave(found) : halfWave(path, name);
+      });
+    }
+  }
+  yield* await trying('jobs', () => oldJobs(home, retention));
+  yield* await trying('caches', () => oldCaches(home, retention));
+  yield* await trying('scratch', () => abandonedScratch(home));
+}

@@ -1,0 +1,79 @@
+import { join } from 'node:path';
+import type { Retention } from '../../config/config.ts';
+import { plural } from '../../config/plain.ts';
+import { listLiveJobs } from '../../job/list.ts';
+import { hasKeeper, readJob } from '../../job/record.ts';
+import { recoverJob } from '../../job/recover.ts';
+import { listOpenJobs } from '../../job/registry.ts';
+import { attempt } from '../../os/errno.ts';
+import { awaitLock } from '../../os/lock.ts';
+import { deadScratch, removeAll } from '../../proof/scratch.ts';
+import { listFolder, readIfThere } from '../../store/files.ts';
+import { expiry, type Litter, modifiedAt } from './litter.ts';
+
+const entriesOf = (folder: string) => listFolder(folder).map((name) => ({ name, path: join(folder, name) }));
+const removal = (path: string) => async () => void removeAll(path);
+
+export function lostJobs(home: string): Litter[] {
+  const counts = new Map(listLiveJobs(home).map(({ keeper, processes }) => [keeper, processes.length]));
+  return listOpenJobs(home)
+    .filter(({ dir }) => !hasKeeper(dir))
+    .map(({ dir, record }) => ({
+      kind: 'lost-job',
+      name: record.id,
+      reason: `its keeper is dead, and ${counts.get(record.keeper.pid) ?? 0} of its processes live`,
+      async remove() {
+        const { leftovers = [] } = (await recoverJob(home, dir)) ?? {};
+        const survivors = leftovers.filter(({ how }) => how === 'failed').map(({ pid }) => pid);
+        if (survivors.length > 0)
+          throw new Error(`${plural(survivors.length, 'pid')} could not be stopped: ${survivors.join(', ')}`);
+        return undefined;
+      },
+    }));
+}
+
+export function oldJobs(home: string, { jobs }: Retention): Litter[] {
+  return entriesOf(join(home, 'jobs')).flatMap(({ name, path }) => {
+    // A damaged record is as finished as none.
+    const record = attempt(() => readJob(path));
+    const why =
+      record?.state !== 'running' &&
+      expiry(record ? Date.parse(record.endedAt) : modifiedAt(path), record ? jobs : Math.max(jobs, 60_000));
+    return why && !attempt(() => hasKeeper(path))
+      ? { kind: 'job', name, path, reason: `it ended ${why}`, remove: removal(path) }
+      : [];
+  });
+}
+
+/** A check that is running may be using any of it. */
+export function oldCaches(home: string, { references: retention }: Retention): Litter[] {
+  if (listFolder(join(home, 'scratch')).length > deadScratch(home).length) return [];
+  const expired = (kind: Litter['kind'], entries: { name: string; path: string }[]) =>
+    entries.flatMap(({ name, path }): Litter[] => {
+      const why = expiry(modifiedAt(path), retention);
+      return why ? [{ kind, name, path, reason: `it was cached ${why}`, remove: removal(path) }] : [];
+    });
+  const within = (folder: string) =>
+    entriesOf(join(home, 'cache', folder)).map((each) => ({ ...each, name: `${folder}/${each.name}` }));
+  const references = expired('reference', within('references'));
+  const staying = within('references').filter(({ path }) => !references.some((each) => each.path === path));
+  const shown = new Set(staying.flatMap(({ path }) => readIfThere(path)?.match(/\w+\.png/g) ?? []));
+  const pictures = within('pictures').filter(({ name }) => !shown.has(name.slice('pictures/'.length)));
+  const settings = entriesOf(join(home, 'cache')).filter(({ name }) => name.endsWith('.json'));
+  return [...references, ...expired('cache', [...pictures, ...within('packages'), ...settings])];
+}
+
+export function abandonedScratch(home: string): Litter[] {
+  return deadScratch(home).map((path) => ({
+    kind: 'scratch',
+    name: path.slice(home.length + 1),
+    path,
+    reason: 'the command that used it was killed',
+    async remove() {
+      const turn = await awaitLock(join(home, 'scratch.lock'));
+      const isDead = deadScratch(home).includes(path);
+      turn.release();
+      return isDead ? void removeAll(path) : 'it is in use after all, and stays';
+    },
+  }));
+}

@@ -1,0 +1,98 @@
+import { randomUUID } from 'node:crypto';
+import { renameSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { loadConfig } from '../../config/config.ts';
+import { crewLock, hasCrew } from '../../job/crew.ts';
+import { tryLock } from '../../os/lock.ts';
+import { removeAll } from '../../proof/scratch.ts';
+import { NightlaneError } from '../../store/errors.ts';
+import { pending } from '../../wave/inbox.ts';
+import { JournalReader } from '../../wave/journal.ts';
+import type { Wave } from '../../wave/wave.ts';
+import { expiry, type Kept, type Litter, modifiedAt } from './litter.ts';
+import { WaveWork } from './work.ts';
+
+const HOUR_MS = 3_600_000;
+
+/** A finished wave once it is old and merged, by its own project's retention; until then, its spent worktrees. */
+export async function litterOfWave(wave: Wave): Promise<(Litter | Kept)[]> {
+  const journal = new JournalReader(wave);
+  const { endedAt } = journal.state;
+  if (!endedAt || hasCrew(wave)) return [];
+  const work = new WaveWork(wave, journal.state);
+  const name = `${wave.name} in ${wave.project}`;
+  const { config, source } = loadConfig(wave.project);
+  const age = expiry(Date.parse(endedAt), config.retention.waves);
+  const unknown =
+    source.problems.length > 0 ? 'its nightlane.yaml has problems, so its retention is unknown' : undefined;
+  const obstacle = age && (unknown ?? (await work.unmerged()) ?? (await work.inUse()));
+  if (age && !obstacle)
+    return [
+      { kind: 'wave', name, path: wave.dir, reason: `it ended ${age}`, remove: () => discard(wave, journal, work) },
+    ];
+
+  const found: (Litter | Kept)[] = obstacle
+    ? [{ kind: 'wave', name, reason: `${obstacle}. To discard it: nightlane gc --wave ${wave.name}` }]
+    : [];
+  for (const worktree of work.worktrees) {
+    if (!(await work.isSpent(worktree))) continue;
+    const remove = () => whileStill(wave, journal, () => work.removeWorktree(worktree));
+    found.push({
+      kind: 'worktree',
+      name: `${wave.name}/${worktree.lane} in ${wave.project}`,
+      path: worktree.path,
+      reason: 'its work is merged',
+      remove,
+    });
+  }
+  return found;
+}
+
+/** The wave that a person has named, merged or not. */
+export async function namedWave(wave: Wave): Promise<Litter> {
+  const journal = new JournalReader(wave);
+  if (!journal.state.endedAt)
+    throw new NightlaneError(
+      'usage',
+      `The wave ${wave.name} has not ended.`,
+      `End it first: nightlane stop ${wave.name}`,
+    );
+  const work = new WaveWork(wave, journal.state);
+  const use = await work.inUse();
+  if (use) throw new NightlaneError('usage', `${use}.`, 'Switch to another branch there first.');
+  const reason = ['you asked', await work.unmerged()].filter(Boolean).join(', though ');
+  return { kind: 'wave', name: wave.name, path: wave.dir, reason, remove: () => discard(wave, journal, work) };
+}
+
+/** A folder that a kill left, half made or half removed. */
+export function halfWave(path: string, name: string): Litter[] {
+  const isLeft = name.startsWith('.gone-') || (name.startsWith('.new-') && expiry(modifiedAt(path), HOUR_MS));
+  return isLeft
+    ? [{ kind: 'scratch', name, path, reason: 'a kill left it', remove: async () => void removeAll(path) }]
+    : [];
+}
+
+function discard(wave: Wave, journal: JournalReader, work: WaveWork): Promise<string | undefined> {
+  return whileStill(wave, journal, async () => {
+    const lost = await work.discard();
+    // The wave is whole or gone, never half there.
+    const gone = join(dirname(wave.dir), `.gone-${randomUUID()}`);
+    renameSync(wave.dir, gone);
+    removeAll(gone);
+    return lost.length > 0 ? `${lost.join(', ')}; "git branch NAME COMMIT" brings one back` : undefined;
+  });
+}
+
+/** With the crew's lock held, nobody can resume the wave meanwhile. */
+async function whileStill<T>(wave: Wave, journal: JournalReader, act: () => Promise<T>): Promise<T> {
+  const lock = tryLock(crewLock(wave.dir));
+  try {
+    const { offset } = journal;
+    journal.catchUp();
+    const isWanted = pending(wave).some(({ request }) => request.type !== 'stop');
+    if (!lock || journal.offset !== offset || isWanted) throw new Error('it has just been resumed');
+    return await act();
+  } finally {
+    lock?.release();
+  }
+}

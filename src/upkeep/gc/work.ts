@@ -1,0 +1,127 @@
+import { existsSync } from 'node:fs';
+import { type GitPlace, git } from '../../git/command.ts';
+import { checkoutOf, laneBranch, savedRef, waveBranch } from '../../git/refs.ts';
+import { rescue, unsavedWork } from '../../git/rescue.ts';
+import { placeOf, removeWorktree, type Worktree } from '../../git/worktree.ts';
+import { byproductsOf } from '../../lane/byproducts.ts';
+import type { LaneGit } from '../../lane/context.ts';
+import { laneGit } from '../../wave/lane-context.ts';
+import type { WaveState } from '../../wave/state.ts';
+import type { Wave } from '../../wave/wave.ts';
+
+export interface LaneWorktree extends Worktree {
+  lane: string;
+  /** The lane's last commit, or the one that it began on. */
+  kept: string;
+  hasCommitted: boolean;
+  isDone: boolean;
+}
+
+/** All of the user's own that can hold a commit. */
+const THEIRS = ['--exclude=nightlane/*', '--exclude=nightlane-lanes/*', '--branches', '--remotes', '--tags'];
+
+/** What a finished wave has in its repository: refs and worktrees. */
+export class WaveWork {
+  readonly worktrees: LaneWorktree[];
+  readonly #wave: Wave;
+  readonly #lanes: string[];
+  /** Undefined if the wave never had a repository, or that is gone. */
+  readonly #git: LaneGit | undefined;
+
+  constructor(wave: Wave, { lanes }: WaveState) {
+    this.#wave = wave;
+    this.#lanes = [...lanes.keys()];
+    this.#git = wave.git && existsSync(wave.git.commonDir) ? laneGit(wave) : undefined;
+    this.worktrees = [...lanes].flatMap(([lane, { progress, phase }]) => {
+      const { worktree, base = '', commit = base } = progress ?? {};
+      const isOurs = worktree?.path.startsWith(wave.dir) && existsSync(worktree.path);
+      return worktree && isOurs
+        ? { ...worktree, lane, kept: commit, hasCommitted: commit !== base, isDone: phase.name === 'done' }
+        : [];
+    });
+  }
+
+  /** The first thing that exists only in this wave, in words. */
+  async unmerged(): Promise<string | undefined> {
+    for (const worktree of this.worktrees)
+      if (await this.#isChanged(worktree)) return `the worktree of ${worktree.lane} has changes that are not committed`;
+    for (const [ref, commit] of await this.#refs())
+      if (!(await this.#isMerged(commit))) return `${ref.replace('refs/heads/', '')} is not merged`;
+    return undefined;
+  }
+
+  /** A failed lane's worktree is where it would be resumed, and goes only if a person has merged its work. */
+  async isSpent(worktree: LaneWorktree): Promise<boolean> {
+    const isMerged = worktree.isDone || (worktree.hasCommitted && (await this.#isMerged(worktree.kept)));
+    return isMerged && !(await this.#isChanged(worktree));
+  }
+
+  /** Says where, if the user has one of the wave's branches checked out. */
+  async inUse(): Promise<string | undefined> {
+    for (const branch of [...(await this.#refs()).keys()].flatMap((ref) => ref.split('refs/heads/')[1] ?? [])) {
+      const checkout = await checkoutOf(this.#repository, branch);
+      if (checkout && !checkout.startsWith(this.#wave.dir)) return `${branch} is checked out in ${checkout}`;
+    }
+    return undefined;
+  }
+
+  async removeWorktree({ path }: LaneWorktree): Promise<undefined> {
+    if (this.#git) await removeWorktree(this.#git, path);
+  }
+
+  /** Returns the refs that held unmerged work, with their commits, which git keeps for some weeks more. */
+  async discard(): Promise<string[]> {
+    for (const worktree of this.worktrees) {
+      const ref = savedRef(this.#wave.name, worktree.lane);
+      if (this.#git && existsSync(worktree.gitDir))
+        await rescue(placeOf(this.#repository, worktree), { ...this.#notWork(worktree), ref });
+      await this.removeWorktree(worktree);
+    }
+    const lost: string[] = [];
+    for (const [ref, commit] of await this.#refs()) {
+      if (!(await this.#isMerged(commit))) lost.push(`${ref.replace('refs/heads/', '')} was ${commit.slice(0, 12)}`);
+      await git(this.#repository, ['update-ref', '-d', ref, commit]);
+    }
+    return lost;
+  }
+
+  get #repository(): GitPlace {
+    return this.#git?.repository ?? { gitDir: '' };
+  }
+
+  /** Only the names that this wave makes, so never a branch of the user's that looks like one. */
+  async #refs(): Promise<Map<string, string>> {
+    if (!this.#git) return new Map();
+    const { name } = this.#wave;
+    const namesFor = (lane: string) => [`refs/heads/${laneBranch(name, lane)}`, savedRef(name, lane)];
+    const own = new Set([`refs/heads/${waveBranch(name)}`, ...this.#lanes.flatMap(namesFor)]);
+    const listing = await git(this.#repository, [
+      'for-each-ref',
+      '--format=%(refname) %(objectname)',
+      `refs/heads/${waveBranch(name)}`,
+      ...namesFor(''),
+    ]);
+    const pairs = listing.split('\n').map((line) => line.split(' ') as [string, string]);
+    return new Map(pairs.filter(([ref]) => own.has(ref)));
+  }
+
+  async #isMerged(commit: string): Promise<boolean> {
+    if (!this.#git) return false;
+    return (
+      commit === this.#git.origin ||
+      (await git(this.#repository, ['rev-list', '-n1', commit, '--not', ...THEIRS])) === ''
+    );
+  }
+
+  /** One that git cannot read counts as changed. */
+  async #isChanged(worktree: LaneWorktree): Promise<boolean> {
+    if (!this.#git) return true;
+    return (
+      (await unsavedWork(placeOf(this.#repository, worktree), this.#notWork(worktree)).catch(() => [])) !== undefined
+    );
+  }
+
+  #notWork({ lane, kept }: LaneWorktree) {
+    return { ...byproductsOf({ wave: this.#wave, lane: { id: lane }, git: this.#git }), kept, ignored: [] };
+  }
+}
