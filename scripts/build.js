@@ -1,21 +1,30 @@
-import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { execFileSync } from 'node:child_process';
+import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
 
+const require = createRequire(import.meta.url);
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = process.argv[2] ?? join(root, 'dist');
-const entries = readdirSync(join(root, 'src/bin')).map((file) => join(root, 'src/bin', file));
+const source = (path) => join(root, 'src', path);
+const entries = [...readdirSync(source('bin')).map((file) => source(`bin/${file}`)), source('index.ts')];
 
 rmSync(dist, { recursive: true, force: true });
 // Each program is built alone: a chunk shared between two would be one more file to load at every start.
 const output = [];
 for (const input of entries) output.push(...(await bundle(input)).output);
-cpSync(join(root, 'src/agents/prompts'), join(dist, 'prompts'), { recursive: true });
+output.push(...(await buildBoard()).output);
 chmodSync(join(dist, 'nightlane.cjs'), 0o755);
+cpSync(source('agents/prompts'), join(dist, 'prompts'), { recursive: true });
+writeFileSync(join(dist, 'index.js'), "export * from './index.cjs';\n");
+writeFileSync(join(dist, 'pi.js'), "import extension from './pi.cjs';\nexport default extension;\n");
+await writeSchemas();
+writeTypes();
 writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), bundledPackages(output).map(licenseOf).join('\n\n'));
 
-function bundle(input) {
+function bundle(input, dir = dist) {
   const chunkFileNames = `${basename(input, '.ts')}-[name]-[hash].cjs`;
   // The hook reads this one before every command of an agent.
   const minify = basename(input) === 'judge.ts' && { codegen: { removeWhitespace: true, asciiOnly: true } };
@@ -25,8 +34,32 @@ function bundle(input) {
     platform: 'node',
     preserveEntrySignatures: 'allow-extension',
     // CommonJS, because Node's ES module loader would add a third to the start of every keeper.
-    output: { dir: dist, format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames, comments: false, minify },
+    output: { dir, format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames, comments: false, minify },
   });
+}
+
+async function buildBoard() {
+  const dir = join(dist, 'board');
+  const built = await build({ cwd: root, input: { app: source('board/ui/main.tsx') }, output: { dir, minify: true } });
+  const styles = readdirSync(source('board/ui/styles')).map((file) => readFileSync(source(`board/ui/styles/${file}`)));
+  writeFileSync(join(dir, 'app.css'), styles.join('\n'));
+  for (const file of ['index.html', 'icon.svg']) cpSync(source(`board/ui/${file}`), join(dir, file));
+  return built;
+}
+
+async function writeSchemas() {
+  const dir = join(dist, 'schemas');
+  await bundle(source('plan/json-schema.ts'), dir);
+  const schemas = require(join(dir, 'json-schema.cjs')).jsonSchemas();
+  rmSync(dir, { recursive: true });
+  mkdirSync(dir);
+  for (const [name, schema] of Object.entries(schemas)) writeFileSync(join(dir, name), JSON.stringify(schema));
+}
+
+function writeTypes() {
+  const tsc = join(dirname(require.resolve('typescript/package.json')), 'bin/tsc');
+  const args = [tsc, '--project', 'tsconfig.types.json', '--outDir', join(dist, 'types')];
+  execFileSync(process.execPath, args, { cwd: root, stdio: 'inherit' });
 }
 
 function bundledPackages(chunks) {
@@ -37,5 +70,6 @@ function bundledPackages(chunks) {
 
 function licenseOf(folder) {
   const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
-  return `${basename(folder)}\n\n${readFileSync(join(folder, file), 'utf8')}`;
+  const { name, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  return `${name}\n\n${file ? readFileSync(join(folder, file), 'utf8') : license}`;
 }

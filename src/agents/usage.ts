@@ -26,8 +26,14 @@ export function totalUsage(parts: Usage[]): TotalUsage {
   };
 }
 
-export function formatCost({ cost, knownCost }: TotalUsage): string {
+export function formatCost({ cost, knownCost }: Pick<TotalUsage, 'cost' | 'knownCost'>): string {
   const dollars = `$${knownCost.toFixed(knownCost > 0 && knownCost < 0.01 ? 4 : 2)}`;
   if (cost !== null) return dollars;
   return knownCost > 0 ? `${dollars} + unknown` : 'unknown';
+}
+
+export function formatTokens(tokens: number | null): string {
+  if (tokens === null) return '';
+  if (tokens < 10_000) return String(tokens);
+  return tokens < 1e6 ? `${Math.round(tokens / 1000)}k` : `${(tokens / 1e6).toFixed(1)}M`;
 }

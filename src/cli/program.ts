@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { defineCheckCommands } from './define/check.ts';
+import { defineDoorCommands } from './define/doors.ts';
 import { defineGateCommands } from './define/gate.ts';
 import { defineJobCommands } from './define/jobs.ts';
 import { defineServiceCommands } from './define/services.ts';
@@ -21,6 +22,7 @@ export function buildProgram(): Command {
   defineJobCommands(program);
   defineGateCommands(program);
   defineCheckCommands(program);
+  defineDoorCommands(program);
   defineUpkeepCommands(program);
   return program;
 }

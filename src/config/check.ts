@@ -3,24 +3,26 @@ import { anyText, count, flag, list, mapping, positiveDuration, text, variables 
 
 const path = text.refine((value) => /^\/\S*$/.test(value), 'must begin with / and hold no space');
 
-const request = z.preprocess(
-  (value) => {
-    const [, method = 'GET', target] =
-      typeof value === 'string' ? (/^(?:([A-Za-z]+)\s+)?(.*)$/s.exec(value.trim()) ?? []) : [];
-    return target === undefined ? value : { method, path: target };
-  },
-  mapping({
-    method: z
-      .string()
-      .regex(/^[A-Za-z]+$/, 'must be a method such as GET')
-      .toUpperCase()
-      .default('GET'),
-    path,
-    headers: variables.optional(),
-    json: z.unknown().optional(),
-    body: anyText.optional(),
-  }),
-);
+const request = z
+  .preprocess(
+    (value) => {
+      const [, method = 'GET', target] =
+        typeof value === 'string' ? (/^(?:([A-Za-z]+)\s+)?(.*)$/s.exec(value.trim()) ?? []) : [];
+      return target === undefined ? value : { method, path: target };
+    },
+    mapping({
+      method: z
+        .string()
+        .regex(/^[A-Za-z]+$/, 'must be a method such as GET')
+        .toUpperCase()
+        .default('GET'),
+      path,
+      headers: variables.optional(),
+      json: z.unknown().optional(),
+      body: anyText.optional(),
+    }),
+  )
+  .meta({ written: 'short' });
 
 const entry = mapping({ label: text, value: anyText });
 
@@ -36,10 +38,12 @@ const step = mapping({
   waitFor: text.optional(),
 }).refine((each) => Object.keys(each).length === 1, 'must be exactly one action, such as click or fill');
 
-const page = z.preprocess(
-  (value) => (typeof value === 'string' ? { path: value } : value),
-  mapping({ path, steps: list(step).default([]) }),
-);
+const page = z
+  .preprocess(
+    (value) => (typeof value === 'string' ? { path: value } : value),
+    mapping({ path, steps: list(step).default([]) }),
+  )
+  .meta({ written: 'short' });
 
 const command = mapping({ name: text, run: text, input: anyText.optional(), alsoWatch: list(text).default([]) });
 

@@ -12,7 +12,7 @@ import { refuseProblems, Source } from './source.ts';
 /** What an agent may use. A lane's value replaces the agent's. */
 export const equipmentShape = { tools: list(text), mcp: flag, skills: flag, extensions: flag };
 
-const agentShape = {
+export const agentShape = {
   ...equipmentShape,
   bin: text,
   model: text,
@@ -25,7 +25,8 @@ const agentShape = {
   modelFlag: text,
 };
 
-const configShape = {
+export const configShape = {
+  $schema: z.unknown(),
   setup: z.preprocess((value) => (value === false || value === '' ? [] : value), list(text)),
   standby: mapping({ enabled: flag.optional(), maxResumes: count(0).optional(), fallbackAfter: duration.optional() }),
   notify: text,

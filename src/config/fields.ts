@@ -4,20 +4,22 @@ import { messageOf } from '../store/errors.ts';
 import { DURATION_FORMS, parseDuration } from './duration.ts';
 import { parseSize } from './size.ts';
 
-/* The kinds of value in plans and in nightlane.yaml. Each message completes a sentence that begins with the key. */
+/* The kinds of value in plans and in nightlane.yaml. Each message completes a sentence that begins with the key. `written` is for the JSON Schemas. */
 
 const FLAG_WORDS: Record<string, boolean> = { true: true, yes: true, on: true, false: false, no: false, off: false };
 
 /** YAML reads `run: true` and `id: 1` as a boolean and a number; here they are what was typed. */
-export const anyText = z.preprocess(
-  (value) => (typeof value === 'number' || typeof value === 'boolean' ? String(value) : value),
-  z
-    .string({
-      error: ({ input }) =>
-        input === undefined ? 'is missing' : 'must be text; quote it if it contains ": " or begins with [ or {',
-    })
-    .refine((value) => !value.includes('\0'), 'must not contain a NUL character'),
-);
+export const anyText = z
+  .preprocess(
+    (value) => (typeof value === 'number' || typeof value === 'boolean' ? String(value) : value),
+    z
+      .string({
+        error: ({ input }) =>
+          input === undefined ? 'is missing' : 'must be text; quote it if it contains ": " or begins with [ or {',
+      })
+      .refine((value) => !value.includes('\0'), 'must not contain a NUL character'),
+  )
+  .meta({ written: 'text' });
 
 export const text = anyText.refine((value) => value.trim() !== '', 'must not be empty');
 
@@ -29,22 +31,28 @@ export const pattern = text.superRefine((source, context) => {
   }
 });
 
-export const flag = z.preprocess(
-  (value) => (typeof value === 'string' ? (FLAG_WORDS[value.toLowerCase()] ?? value) : value),
-  z.boolean('must be true or false'),
-);
+export const flag = z
+  .preprocess(
+    (value) => (typeof value === 'string' ? (FLAG_WORDS[value.toLowerCase()] ?? value) : value),
+    z.boolean('must be true or false'),
+  )
+  .meta({ written: 'flag' });
 
-export const duration = z.preprocess(
-  (value) => (typeof value === 'string' || typeof value === 'number' ? parseDuration(value) : undefined),
-  z.number(`must be ${DURATION_FORMS}`),
-);
+export const duration = z
+  .preprocess(
+    (value) => (typeof value === 'string' || typeof value === 'number' ? parseDuration(value) : undefined),
+    z.number(`must be ${DURATION_FORMS}`),
+  )
+  .meta({ written: 'duration' });
 
 export const positiveDuration = duration.refine((ms) => ms > 0, 'must be longer than zero');
 
-export const size = z.preprocess(
-  (value) => (typeof value === 'string' || typeof value === 'number' ? parseSize(value) : undefined),
-  z.number('must be a size such as 500MB or 2GB'),
-);
+export const size = z
+  .preprocess(
+    (value) => (typeof value === 'string' || typeof value === 'number' ? parseSize(value) : undefined),
+    z.number('must be a size such as 500MB or 2GB'),
+  )
+  .meta({ written: 'size' });
 
 export const amount = z.preprocess(numeric, z.number('must be a number, such as 2.5').positive('must be above zero'));
 
@@ -59,7 +67,7 @@ export function oneOf<const Word extends string>(...words: [Word, ...Word[]]) {
 
 /** A single value stands for a list of one. */
 export function list<Item extends z.ZodType>(item: Item) {
-  return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
+  return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item)).meta({ written: 'list' });
 }
 
 export function mapping<Shape extends Record<string, z.ZodType>>(shape: Shape) {

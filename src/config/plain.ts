@@ -9,7 +9,3 @@ export function plain(text: string): string {
     .replace(/\r+\n?/g, '\n')
     .replace(UNPRINTABLE, '');
 }
-
-export function plural(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}

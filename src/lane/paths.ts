@@ -22,6 +22,8 @@ export function lanePaths(waveDir: string, lane: string) {
   };
 }
 
+export const proofFile = (jobDir: string) => join(jobDir, 'proof.json');
+
 /** The lane's jobs so far, in the order in which they ran. */
 export function laneJobs(waveDir: string, lane: string): { dir: string; step: number; stage: Stage }[] {
   const { dir } = lanePaths(waveDir, lane);

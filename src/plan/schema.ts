@@ -21,13 +21,15 @@ const named = (value: unknown) => (typeof value === 'string' ? { agent: value } 
 const ownOptions = z.object({ model: text, args: list(anyText), ...equipmentShape }).partial().shape;
 
 /** Tool names, models and flags differ from one agent to the next, so a fallback brings its own. */
-const fallback = z.preprocess(named, mapping({ agent: text, ...ownOptions }));
+const fallback = z.preprocess(named, mapping({ agent: text, ...ownOptions })).meta({ written: 'short' });
 
 /** A reviewer or an arbiter. `true` is the lane's own agent, in a conversation of its own. */
-const judge = z.preprocess((value) => {
-  const { data: isOn } = flag.safeParse(value);
-  return isOn === undefined ? named(value) : isOn ? {} : null;
-}, mapping({ agent: text.optional(), ...ownOptions, fallback: list(fallback).optional() }).nullable());
+const judge = z
+  .preprocess((value) => {
+    const { data: isOn } = flag.safeParse(value);
+    return isOn === undefined ? named(value) : isOn ? {} : null;
+  }, mapping({ agent: text.optional(), ...ownOptions, fallback: list(fallback).optional() }).nullable())
+  .meta({ written: 'switch' });
 
 /** Keys that mean nothing on a `run` lane. */
 export const agentOptionsShape = {

@@ -49,6 +49,7 @@ export async function check({ cwd, against, only }: CheckRequest): Promise<Check
     };
     writeAtomic(report, renderReport(result));
 
+    history.project = project.dir;
     history.last = result;
     // A part of a check can show that a tree is bad, but not that it is good.
     if (seen.leftOut === 0 || verdict === 'regressed') {

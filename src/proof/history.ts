@@ -22,6 +22,8 @@ export interface Flake {
 
 /** What this machine remembers of a project's checks. */
 export interface History {
+  /** The folder in which the last check ran. */
+  project?: string;
   last?: CheckResult;
   /** The latest full check of each recent tree, oldest first. */
   trees: Pick<CheckResult, 'tree' | 'reference' | 'verdict'>[];

@@ -57,8 +57,11 @@ export async function openCatalog(cwd: string): Promise<Catalog> {
 /** Every service that has ever been started, in any project. */
 export function allServices(): Entry[] {
   const projects = join(realHome(), 'projects');
-  const folders = listFolder(projects).map((project) => join(projects, project, 'services'));
-  return folders.flatMap((folder) => listFolder(folder).flatMap((name) => started(join(folder, name))));
+  return listFolder(projects).flatMap((project) => servicesIn(join(projects, project, 'services')));
+}
+
+export function servicesIn(folder: string): Entry[] {
+  return listFolder(folder).flatMap((name) => started(join(folder, name)));
 }
 
 /** With no name, all of them. */

@@ -69,7 +69,10 @@ export async function draftWave({ cwd, work, agent, name, base }: WaveRequest): 
   return {
     project,
     snapshot: { ...settings, plan, git, notes: [...notes, ...planNotes(plan)] },
-    name: name === undefined ? { stem: (file ? toName(parse(file).name) : 'prompt') || 'wave' } : { exactly: name },
+    name:
+      name === undefined
+        ? { stem: (file ? toName(parse(file).name) : 'prompt' in work && 'prompt') || 'wave' }
+        : { exactly: name },
   };
 }
 

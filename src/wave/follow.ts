@@ -7,7 +7,9 @@ import { JOURNAL_FILE, type Wave } from './wave.ts';
 
 export interface FollowOptions {
   /** By default, until the wave ends. */
-  until?: (state: WaveState) => boolean;
+  until?: (state: WaveState, journal: JournalReader) => boolean;
+  /** Ends the waiting with an error, and leaves the wave alone. */
+  signal?: AbortSignal;
   timeoutMs?: number;
   /** Called on every change, and at least every `tickMs`. */
   onChange?: (journal: JournalReader) => void;
@@ -25,15 +27,18 @@ export async function follow(wave: Wave, options: FollowOptions = {}): Promise<J
     timeoutMs = Number.POSITIVE_INFINITY,
     onChange,
     tickMs,
+    signal,
   } = options;
   const end = performance.now() + timeoutMs;
   const changes = new Changes(wave.dir, (file) => file === JOURNAL_FILE);
   const journal = new JournalReader(wave);
   let revivals: number[] = [];
+  signal?.addEventListener('abort', changes.poke);
   try {
     for (;;) {
+      signal?.throwIfAborted();
       if (journal.catchUp().endedAt) await crewGone(wave);
-      const isOver = until(journal.catchUp());
+      const isOver = until(journal.catchUp(), journal);
       const conductor = isOver ? undefined : startCrew('conductor', wave);
       if (conductor) {
         conductor.once('exit', changes.poke);
@@ -46,6 +51,7 @@ export async function follow(wave: Wave, options: FollowOptions = {}): Promise<J
       await changes.next(Math.min(left, tickMs ?? left));
     }
   } finally {
+    signal?.removeEventListener('abort', changes.poke);
     changes.close();
   }
 }

@@ -9,8 +9,10 @@ import { type Wave, wavePaths } from './wave.ts';
 export class JournalReader {
   readonly state: WaveState;
   readonly #lines: LineReader<JournalEntry>;
+  readonly #onEntry: ((entry: JournalEntry) => void) | undefined;
 
-  constructor(wave: Wave) {
+  constructor(wave: Wave, onEntry?: (entry: JournalEntry) => void) {
+    this.#onEntry = onEntry;
     this.state = initialState(wave.plan);
     this.#lines = new LineReader(wavePaths(wave.dir).journal);
     this.catchUp();
@@ -22,7 +24,10 @@ export class JournalReader {
   }
 
   catchUp(): WaveState {
-    for (const entry of this.#lines.readNew()) apply(this.state, entry);
+    for (const entry of this.#lines.readNew()) {
+      apply(this.state, entry);
+      this.#onEntry?.(entry);
+    }
     return this.state;
   }
 }

@@ -55,7 +55,7 @@ export async function* readLogs({ wave, lane }: Target, { follow = false, raw = 
 }
 
 /** The output of a lane's jobs, one after another. */
-class LaneLog {
+export class LaneLog {
   readonly id: string;
   readonly #wave: Wave;
   readonly #raw: boolean;

@@ -2,12 +2,32 @@ import { enclosingLane } from '../job/list.ts';
 import { NightlaneError } from '../store/errors.ts';
 import { realHome } from '../store/home.ts';
 
+/** What a lane, or one of the agent CLIs, sets for the commands that it runs. */
+const AGENT_MARKS = [
+  'NIGHTLANE_LANE',
+  'CLAUDECODE',
+  'CODEX_THREAD_ID',
+  'CODEX_SANDBOX',
+  'GEMINI_CLI',
+  'OPENCODE',
+  'PI_CODING_AGENT',
+];
+
+/** The lane that this process runs in, if any. */
+export function laneAround(): { wave?: string; lane: string } | undefined {
+  const { NIGHTLANE_WAVE: wave, NIGHTLANE_LANE: lane } = process.env;
+  return lane ? { wave, lane } : enclosingLane(realHome());
+}
+
+export function isPerson(): boolean {
+  return !AGENT_MARKS.some((name) => process.env[name]) && !laneAround();
+}
+
 export function refuseInsideLane(
   action = 'start waves of its own',
   hint = 'Add the work to the plan as further lanes.',
 ): void {
-  const { NIGHTLANE_WAVE: wave, NIGHTLANE_LANE: lane } = process.env;
-  const owner = lane ? { wave, lane } : enclosingLane(realHome());
+  const owner = laneAround();
   if (!owner) return;
   throw new NightlaneError(
     'nested-wave',

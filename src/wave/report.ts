@@ -1,5 +1,5 @@
 import { formatCost } from '../agents/usage.ts';
-import { plural } from '../config/plain.ts';
+import { plural } from '../config/plural.ts';
 import { type DiffSize, diffSize } from '../git/diff.ts';
 import { isAncestor } from '../git/refs.ts';
 import type { Lane } from '../plan/plan.ts';

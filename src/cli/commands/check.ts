@@ -1,25 +1,14 @@
 import { plain } from '../../config/plain.ts';
-import { enclosingLane } from '../../job/list.ts';
 import { check as runCheck } from '../../proof/check.ts';
 import * as decide from '../../proof/decide.ts';
 import { selfcheck } from '../../proof/selfcheck.ts';
 import { NightlaneError } from '../../store/errors.ts';
-import { stateHome } from '../../store/home.ts';
+import { isPerson } from '../../wave/nesting.ts';
 import { type JsonOption, report } from '../print.ts';
 import { renderCheck } from '../render/check.ts';
 import { paint, table } from '../render/text.ts';
 
 const EXIT_CODES = { same: 0, additive: 0, regressed: 1, inconclusive: 3 };
-/** What a lane, or one of the agent CLIs, sets for the commands that it runs. */
-const AGENT_MARKS = [
-  'NIGHTLANE_LANE',
-  'CLAUDECODE',
-  'CODEX_THREAD_ID',
-  'CODEX_SANDBOX',
-  'GEMINI_CLI',
-  'OPENCODE',
-  'PI_CODING_AGENT',
-];
 
 export async function check(
   options: JsonOption & { against?: string; only?: string; selfcheck?: boolean },
@@ -61,8 +50,4 @@ async function checkTheEngine(options: JsonOption): Promise<void> {
   ]);
   report({ passed, cases }, options, () => table(['product', 'edit', 'verdict', ''], rows).join('\n'));
   process.exitCode = passed ? 0 : 1;
-}
-
-function isPerson(): boolean {
-  return !AGENT_MARKS.some((name) => process.env[name]) && !enclosingLane(stateHome());
 }

@@ -1,6 +1,7 @@
 import { relative } from 'node:path';
 import { formatDuration } from '../../config/duration.ts';
-import { plain, plural } from '../../config/plain.ts';
+import { plain } from '../../config/plain.ts';
+import { plural } from '../../config/plural.ts';
 import { quoteCommand } from '../../os/programs.ts';
 import type { Lane } from '../../plan/plan.ts';
 import { makePlan, type Planned } from '../../planning/plan.ts';

@@ -1,11 +1,11 @@
 import { NightlaneError } from '../../store/errors.ts';
 import { sweepDaily } from '../../upkeep/gc/daily.ts';
-import { waitForWave } from '../../wave/control.ts';
 import { createWave } from '../../wave/create.ts';
 import { draftWave, type WaveRequest } from '../../wave/draft.ts';
 import { post } from '../../wave/inbox.ts';
 import { refuseInsideLane } from '../../wave/nesting.ts';
 import { previewWave } from '../../wave/preview.ts';
+import { onceConducted } from '../../wave/start.ts';
 import type { Wave } from '../../wave/wave.ts';
 import { type JsonOption, report, warn } from '../print.ts';
 import { renderPreview } from '../render/preview.ts';
@@ -34,8 +34,7 @@ export async function run(plan: string | undefined, options: RunOptions): Promis
   sweepDaily(wave.project);
   if (!options.json) for (const note of wave.notes) warn(note);
   if (!options.detach) return watchWave(wave, options);
-  // Only a conductor that has posted its sentinel can be left alone.
-  report(await waitForWave(wave, { until: ({ conductor }) => conductor !== undefined }), options, renderStarted);
+  report(await onceConducted(wave), options, renderStarted);
 }
 
 function workOf(plan: string | undefined, { prompt, write = false }: RunOptions): WaveRequest['work'] {

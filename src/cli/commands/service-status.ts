@@ -1,4 +1,5 @@
-import { plain, plural } from '../../config/plain.ts';
+import { plain } from '../../config/plain.ts';
+import { plural } from '../../config/plural.ts';
 import { HOW_TO_DECLARE, openCatalog, select } from '../../service/catalog.ts';
 import { serviceStatus } from '../../service/status.ts';
 import { type Synced, syncServices } from '../../service/sync.ts';

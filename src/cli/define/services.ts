@@ -1,5 +1,5 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import { define, defineReport, duration } from './shared.ts';
+import { type Command, Option } from 'commander';
+import { count, define, defineReport, duration } from './shared.ts';
 
 const commands = () => import('../commands/service.ts');
 const quick = () => import('../commands/service-status.ts');
@@ -45,9 +45,4 @@ export function defineServiceCommands(program: Command): void {
   service
     .command('login <project> [names...]', { hidden: true })
     .action(async (project, names) => (await commands()).login(project, names));
-}
-
-function count(text: string): number {
-  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('Expected a whole number.');
-  return Number(text);
 }

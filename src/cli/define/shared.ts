@@ -11,6 +11,11 @@ export function defineReport(...definition: Parameters<typeof define>): Command 
   return define(...definition).option('--json', 'print one JSON value and nothing else');
 }
 
+export function count(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('Expected a whole number.');
+  return Number(text);
+}
+
 export function duration(text: string): number {
   const ms = parseDuration(text);
   if (ms === undefined) throw new InvalidArgumentError(`Expected ${DURATION_FORMS}.`);

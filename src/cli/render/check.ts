@@ -1,4 +1,5 @@
-import { plain, plural } from '../../config/plain.ts';
+import { plain } from '../../config/plain.ts';
+import { plural } from '../../config/plural.ts';
 import type { Finding } from '../../proof/findings.ts';
 import type { CheckResult } from '../../proof/result.ts';
 import type { CheckStatus } from '../../proof/status.ts';

@@ -1,6 +1,7 @@
-import { formatCost, type TotalUsage } from '../../agents/usage.ts';
+import { formatCost, formatTokens, type TotalUsage } from '../../agents/usage.ts';
 import { formatDuration } from '../../config/duration.ts';
-import { plain, plural } from '../../config/plain.ts';
+import { plain } from '../../config/plain.ts';
+import { plural } from '../../config/plural.ts';
 import type { LaneStatus } from '../../wave/lane-status.ts';
 import type { WaveStatus } from '../../wave/status.ts';
 import { renderApproval, renderRefusals } from './approvals.ts';
@@ -93,10 +94,4 @@ export function elapsed({ startedAt, endedAt }: { startedAt?: string; endedAt?: 
 export function localTime(iso: string): string {
   const date = new Date(iso);
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace('T', ' ');
-}
-
-function formatTokens(tokens: number | null): string {
-  if (tokens === null) return '';
-  if (tokens < 10_000) return String(tokens);
-  return tokens < 1e6 ? `${Math.round(tokens / 1000)}k` : `${(tokens / 1e6).toFixed(1)}M`;
 }

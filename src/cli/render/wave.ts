@@ -93,7 +93,7 @@ function nextSteps({ wave, state, branch, lanes, resumeAt = '' }: WaveStatus): [
   return steps;
 }
 
-function tally({ lanes }: WaveStatus): string {
+export function tally({ lanes }: WaveStatus): string {
   const counts = new Map<string, number>();
   for (const { state } of lanes) counts.set(state, (counts.get(state) ?? 0) + 1);
   return [...counts].map(([state, count]) => `${count} ${state}`).join(', ');

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
-import { isLocked, tryLock } from '../../os/lock.ts';
+import { isLocked, type Lock, tryLock } from '../../os/lock.ts';
 import { listFolder } from '../../store/files.ts';
 import { makeFolder } from '../../store/home.ts';
 
 const audienceFolder = (waveDir: string) => join(waveDir, 'audience');
 
-/** Shows, for as long as this process lives, that a person would see the wave's questions. */
-export function attend(waveDir: string): void {
-  tryLock(join(makeFolder(audienceFolder(waveDir)), `${process.pid}.lock`));
+/** Shows, until the lock is released or this process dies, that a person would see the wave's questions. */
+export function attend(waveDir: string): Lock | undefined {
+  return tryLock(join(makeFolder(audienceFolder(waveDir)), `${process.pid}.lock`));
 }
 
 export function isAttended(waveDir: string): boolean {

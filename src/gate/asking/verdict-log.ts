@@ -25,9 +25,13 @@ export function logVerdict(path: string, entry: Omit<LoggedVerdict, 'at'>): void
     appendFileSync(file, line, { mode: 0o600 });
 }
 
-/** A line that a full disk tore is passed over. */
 export function readRefusals(path: string): LoggedVerdict[] {
-  const lines = existsSync(refusalsOf(path)) ? readFileSync(refusalsOf(path), 'utf8').split('\n') : [];
+  return readVerdicts(refusalsOf(path));
+}
+
+/** A line that a full disk tore is passed over. */
+export function readVerdicts(path: string): LoggedVerdict[] {
+  const lines = existsSync(path) ? readFileSync(path, 'utf8').split('\n') : [];
   return lines.flatMap((line) => {
     try {
       return JSON.parse(line);

@@ -1,4 +1,4 @@
-import { join, posix } from 'node:path';
+import { posix } from 'node:path';
 import { CONFIG_FILE } from '../../config/names.ts';
 import { tryGit } from '../../git/command.ts';
 import { succeeded } from '../../job/describe.ts';
@@ -8,7 +8,7 @@ import type { Finding } from '../../proof/findings.ts';
 import { readRecord } from '../../store/files.ts';
 import type { LaneContext, StageRunner } from '../context.ts';
 import { failureOf, runLaneJob } from '../jobs.ts';
-import { lanePaths } from '../paths.ts';
+import { lanePaths, proofFile } from '../paths.ts';
 import { type Failure, failed, type Progress, type Turn, tryAgain } from '../progress.ts';
 import { afterChecks } from '../review/approval.ts';
 import { gitOf } from '../workspace.ts';
@@ -34,7 +34,7 @@ export const check: StageRunner = async (context, progress) => {
     setup: gitOf(context).setup,
     changes: lane.changes,
   };
-  const result = join(lanePaths(wave.dir, lane.id).job(progress), 'proof.json');
+  const result = proofFile(lanePaths(wave.dir, lane.id).job(progress));
   const job = await runLaneJob(context, progress, {
     command: [process.execPath, programPath('prover')],
     input: JSON.stringify({ ...order, result }),

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Retention } from '../../config/config.ts';
-import { plural } from '../../config/plain.ts';
+import { plural } from '../../config/plural.ts';
 import { listLiveJobs } from '../../job/list.ts';
 import { hasKeeper, readJob } from '../../job/record.ts';
 import { recoverJob } from '../../job/recover.ts';

@@ -1,0 +1,11 @@
+import { DURATION_FORMS, parseDuration } from '../config/duration.ts';
+import { NightlaneError } from '../store/errors.ts';
+
+/** Milliseconds, as everywhere in JavaScript, or a text such as `90s`. */
+export type Duration = number | string;
+
+export function milliseconds(duration: Duration | undefined): number | undefined {
+  const ms = typeof duration === 'string' ? parseDuration(duration) : duration;
+  if (duration === undefined || (ms !== undefined && ms >= 0)) return ms;
+  throw new NightlaneError('usage', `${duration} is not a duration.`, `Give milliseconds, or ${DURATION_FORMS}.`);
+}

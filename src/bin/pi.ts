@@ -1,0 +1,1 @@
+export { extend as default } from '../pi/extension.ts';

@@ -1,0 +1,88 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
+import type { Context } from 'hono';
+import { streamSSE } from 'hono/streaming';
+import { plain } from '../config/plain.ts';
+import { attend } from '../gate/asking/audience.ts';
+import { hasCrew } from '../job/crew.ts';
+import { attempt } from '../os/errno.ts';
+import type { Lock } from '../os/lock.ts';
+import { Changes } from '../store/changes.ts';
+import { messageOf, NightlaneError } from '../store/errors.ts';
+import type { Places } from './places.ts';
+
+const [FRAME_MS, BUSY_TICK_MS, IDLE_TICK_MS] = [250, 1000, 5000];
+
+export function failureOf(error: unknown) {
+  const { code = 'state', hint = '' } = error instanceof NightlaneError ? error : {};
+  return { error: { code, message: plain(messageOf(error)), hint } };
+}
+
+/** Sends views to pages. Each event is the whole view, so a page that has reconnected is right at once. */
+export class Streams {
+  readonly #places: Places;
+  readonly #open = new Set<Changes>();
+  readonly #attended = new Map<string, Lock | undefined>();
+
+  constructor(places: Places) {
+    this.#places = places;
+  }
+
+  /** Once as JSON or, if the caller asks for events, whenever it differs. */
+  async send(c: Context, read: () => unknown): Promise<Response> {
+    const text = async () =>
+      JSON.stringify(await read(), (_, value) => (typeof value === 'string' ? plain(value) : value));
+    if (!c.req.header('accept')?.includes('text/event-stream'))
+      return c.body(await text(), 200, { 'content-type': 'application/json' });
+    return streamSSE(c, async (stream) => {
+      const { home } = this.#places;
+      const changes = new Changes(home);
+      this.#open.add(changes);
+      stream.onAbort(changes.poke);
+      try {
+        for (let sent = ''; !stream.aborted; ) {
+          const live = this.attendLiveWaves();
+          changes.watch([
+            home,
+            ...live.slice(0, 100),
+            ...(live.length > 0 ? [] : [join(home, 'live')].filter(existsSync)),
+          ]);
+          const data = await text().catch((error) => JSON.stringify(failureOf(error)));
+          if (data !== sent) await stream.writeSSE({ data, retry: 1000 });
+          sent = data;
+          await pause(FRAME_MS);
+          await changes.next(live.length > 0 || c.req.path.includes('/services/') ? BUSY_TICK_MS : IDLE_TICK_MS);
+        }
+      } finally {
+        changes.close();
+        this.#open.delete(changes);
+        this.attendLiveWaves();
+      }
+    });
+  }
+
+  /** After an action. */
+  refresh(): void {
+    for (const changes of this.#open) changes.poke();
+  }
+
+  /** While a page is open, someone can answer the gate, so its questions wait. Gives the folders of the live waves. */
+  attendLiveWaves(): string[] {
+    const waves = this.#open.size > 0 ? this.#places.projects.flatMap((project) => this.#places.waves(project)) : [];
+    const live = waves.flatMap(({ wave, journal }) =>
+      attempt(() => !journal.catchUp().endedAt && hasCrew(wave)) ? wave.dir : [],
+    );
+    for (const [dir, lock] of this.#attended) {
+      if (live.includes(dir)) continue;
+      lock?.release();
+      this.#attended.delete(dir);
+    }
+    for (const dir of live.filter((each) => !this.#attended.has(each)))
+      this.#attended.set(
+        dir,
+        attempt(() => attend(dir)),
+      );
+    return live;
+  }
+}

@@ -1,0 +1,52 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { getRequestListener } from '@hono/node-server';
+import { Hono } from 'hono';
+import { messageOf, NightlaneError } from '../store/errors.ts';
+import { makeFolder, stateHome } from '../store/home.ts';
+import { actions } from './actions.ts';
+import { guard } from './guard.ts';
+import { failureOf, Streams } from './live.ts';
+import { Places } from './places.ts';
+import { readings } from './readings.ts';
+
+const ASSETS = { 'app.js': 'text/javascript', 'app.css': 'text/css', 'icon.svg': 'image/svg+xml' };
+const HOST = '127.0.0.1';
+
+/** Serves the board on loopback, for as long as this process lives. */
+export async function serveBoard(cwd: string, wantedPort = 0): Promise<{ url: string; port: number; token: string }> {
+  makeFolder(stateHome());
+  const server = createServer();
+  try {
+    await once(server.listen(wantedPort, HOST), 'listening');
+  } catch (error) {
+    throw new NightlaneError(
+      'usage',
+      `The board cannot listen: ${messageOf(error)}`,
+      'Choose another --port, or leave it out.',
+    );
+  }
+  const { port } = server.address() as AddressInfo;
+  const token = randomBytes(24).toString('base64url');
+  const places = new Places(cwd);
+  const streams = new Streams(places);
+  const asset = (name: string) => readFileSync(new URL(`board/${name}`, import.meta.url), 'utf8');
+
+  const app = new Hono().use(guard(port, token));
+  app.route('/api', readings(places, streams)).route('/api', actions(places, streams));
+  app.all('/api/*', (c) =>
+    c.json({ error: { code: 'not-found', message: 'There is no such address.', hint: '' } }, 404),
+  );
+  for (const [name, type] of Object.entries(ASSETS))
+    app.get(`/${name}`, (c) => c.body(asset(name), 200, { 'content-type': `${type}; charset=utf-8` }));
+  for (const page of ['/', '/start', '/p/*']) app.get(page, (c) => c.html(asset('index.html')));
+  app.onError((error, c) => {
+    const failure = failureOf(error);
+    return c.json(failure, failure.error.code === 'not-found' ? 404 : error instanceof NightlaneError ? 400 : 500);
+  });
+  server.on('request', getRequestListener(app.fetch));
+  return { url: `http://${HOST}:${port}/?token=${token}`, port, token };
+}

@@ -1,0 +1,203 @@
+import { formatCost } from '../../../agents/usage.ts';
+import { plural } from '../../../config/plural.ts';
+import type { HomeView, Need, WaveSummary } from '../../views/home.ts';
+import { useLive } from '../api.ts';
+import { Action, Question } from '../parts/action.tsx';
+import { Badge, Empty, Frame, Prose } from '../parts/frame.tsx';
+import { clock, Elapsed } from '../parts/time.tsx';
+import { lanePath, servicePath, wavePath } from '../router.ts';
+
+const ORDER = ['done', 'verifying', 'running', 'standby', 'held', 'failed', 'skipped', 'waiting'] as const;
+const DAY_MS = 86_400_000;
+
+export function HomePage() {
+  return (
+    <Frame
+      live={useLive<HomeView>('/home')}
+      title={({ needs }) => (needs.length > 0 ? `(${needs.length}) Overview` : 'Overview')}
+    >
+      {({ needs, waves, services }) => (
+        <>
+          <div class="hero">
+            <h1>
+              {needs.length > 0
+                ? `${plural(needs.length, 'thing')} need${needs.length === 1 ? 's' : ''} you`
+                : 'Nothing needs you'}
+            </h1>
+            <p class="dim">{lastDay(waves)}</p>
+          </div>
+          {needs.length > 0 && (
+            <section class="card rows" aria-label="Needs you">
+              {needs.map((need) => (
+                <NeedRow key={keyOf(need)} need={need} />
+              ))}
+            </section>
+          )}
+          <section>
+            <h2>Waves</h2>
+            {waves.length === 0 ? (
+              <Empty>
+                No wave has run yet. <a href="/start">Start a plan</a> here, or with <code>nightlane run</code>.
+              </Empty>
+            ) : (
+              <div class="card rows">
+                {waves.map((wave) => (
+                  <WaveRow key={wave.project.id + wave.wave} wave={wave} />
+                ))}
+              </div>
+            )}
+          </section>
+          <section>
+            <h2>Services</h2>
+            {services.length === 0 ? (
+              <Empty>
+                No service has been started. See <code>nightlane service up</code>.
+              </Empty>
+            ) : (
+              <div class="card rows">
+                {services.map(({ project, name, state, port, restarts, reason }) => (
+                  <a key={project.id + name} class="wave-row" href={servicePath(project, name)} data-row>
+                    <span class="what">
+                      <strong>{name}</strong>
+                      <span class="dim">{project.name}</span>
+                    </span>
+                    <Badge state={state} />
+                    <span class="dim clip progress">{reason ?? (state === 'up' && `port ${port}`)}</span>
+                    <span class="number wide">{restarts > 0 && plural(restarts, 'restart')}</span>
+                  </a>
+                ))}
+              </div>
+            )}
+          </section>
+        </>
+      )}
+    </Frame>
+  );
+}
+
+function lastDay(waves: WaveSummary[]): string {
+  const recent = waves.filter(({ endedAt }) => !endedAt || Date.now() - Date.parse(endedAt) < DAY_MS);
+  if (recent.length === 0) return 'Nothing has run in the last 24 hours.';
+  const total = (state: (typeof ORDER)[number]) => recent.reduce((sum, { counts }) => sum + (counts[state] ?? 0), 0);
+  const lanes = ORDER.flatMap((state) => (total(state) > 0 ? `${total(state)} ${state}` : []));
+  const spenders = recent.filter(({ tokens }) => tokens !== null);
+  const knownCost = spenders.reduce((sum, wave) => sum + wave.knownCost, 0);
+  const cost =
+    spenders.length > 0 &&
+    `Cost ${formatCost({ knownCost, cost: spenders.some(({ cost }) => cost === null) ? null : knownCost })}.`;
+  return [`Lanes of the last 24 hours: ${lanes.join(', ')}.`, cost].filter(Boolean).join(' ');
+}
+
+function keyOf(need: Need): string {
+  if (need.kind === 'approval') return need.approval.id;
+  return [
+    need.kind,
+    need.project.id,
+    'wave' in need && need.wave,
+    'lane' in need && need.lane.id,
+    'service' in need && need.service.name,
+  ].join();
+}
+
+function NeedRow({ need }: { need: Need }) {
+  const { project } = need;
+  const { state, label, href, title, detail } = describe(need);
+  return (
+    <div class={`row need ${state}`}>
+      <Badge state={state} label={label} />
+      <div class="what">
+        <span>
+          <a href={href} data-row>
+            <strong>{title}</strong>
+          </a>{' '}
+          <span class="dim">{project.name}</span>
+        </span>
+        {need.kind === 'approval' ? (
+          <Question approval={need.approval} />
+        ) : (
+          <span class="clamp">
+            <Prose text={detail} />
+          </span>
+        )}
+        {need.kind === 'lane' && need.more > 0 && (
+          <a href={wavePath(project, need.wave)}>
+            And {need.more} more in {need.wave}
+          </a>
+        )}
+      </div>
+      {need.kind === 'interrupted' && <Action label="Resume" path={`${href}/resume`} />}
+    </div>
+  );
+}
+
+function describe(need: Need): { state: string; label?: string; href: string; title: string; detail?: string } {
+  const { project } = need;
+  switch (need.kind) {
+    case 'approval':
+      return {
+        state: 'held',
+        label: 'asks',
+        href: lanePath(project, need.approval.wave, need.approval.lane),
+        title: `${need.approval.wave}/${need.approval.lane}`,
+      };
+    case 'lane':
+      return {
+        state: need.lane.state,
+        href: lanePath(project, need.wave, need.lane.id),
+        title: `${need.wave}/${need.lane.id}`,
+        detail: need.lane.reason,
+      };
+    case 'interrupted':
+      return {
+        state: 'interrupted',
+        href: wavePath(project, need.wave),
+        title: need.wave,
+        detail: 'its conductor is gone, as after a reboot',
+      };
+    case 'service':
+      return {
+        state: 'failed',
+        label: 'service',
+        href: servicePath(project, need.service.name),
+        title: need.service.name,
+        detail: need.service.marker?.reason ?? need.service.reason,
+      };
+    case 'check':
+      return {
+        state: 'regressed',
+        href: `/p/${project.id}/check`,
+        title: 'The last check',
+        detail: `${plural(need.findings, 'finding')}, at ${clock(need.checkedAt)}`,
+      };
+  }
+}
+
+function WaveRow({ wave }: { wave: WaveSummary }) {
+  const parts = ORDER.flatMap((state) => (wave.counts[state] ? { state, count: wave.counts[state] } : []));
+  return (
+    <a class="wave-row" href={wavePath(wave.project, wave.wave)} data-row>
+      <span class="what">
+        <strong>{wave.wave}</strong>
+        <span class="dim">
+          {wave.project.name} · {clock(wave.startedAt)}
+        </span>
+      </span>
+      <Badge state={wave.state} />
+      <span class="progress">
+        <span class="bar">
+          {parts.map(({ state, count }) => (
+            <i key={state} class={state} style={{ flexGrow: count }} />
+          ))}
+        </span>
+        <span class="dim">
+          {parts.map(({ state, count }) => `${count} ${state}`).join(', ')}
+          {wave.resumeAt && `, until ${clock(wave.resumeAt)}`}
+        </span>
+      </span>
+      <span class="number">
+        <Elapsed {...wave} />
+      </span>
+      <span class="number">{wave.tokens !== null && formatCost(wave)}</span>
+    </a>
+  );
+}

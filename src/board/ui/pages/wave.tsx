@@ -1,0 +1,67 @@
+import { formatCost, formatTokens } from '../../../agents/usage.ts';
+import type { WaveView } from '../../views/wave.ts';
+import { useLive } from '../api.ts';
+import { Action, Question } from '../parts/action.tsx';
+import { Remarks } from '../parts/findings.tsx';
+import { Facts, Frame, Head } from '../parts/frame.tsx';
+import { Graph } from '../parts/graph.tsx';
+import { clock, Elapsed } from '../parts/time.tsx';
+import { Timeline } from '../parts/timeline.tsx';
+
+export function WavePage({ path }: { path: string }) {
+  return (
+    <Frame live={useLive<WaveView>(path)} title={({ status }) => `${status.wave}: ${status.state}`}>
+      {(view) => {
+        const { project, status, approach, budget } = view;
+        const { wave, state, lanes, branch, endedAt } = status;
+        const canResume = state === 'interrupted' || lanes.some((lane) => lane.cause && lane.state !== 'skipped');
+        const hasLanded = lanes.some((lane) => lane.state === 'done' && lane.branch);
+        const unchecked = lanes.some(({ check }) => check === 'skipped')
+          ? ['Not checked: whether what worked still works. The project has no journeys.']
+          : [];
+        return (
+          <>
+            <Head crumbs={[]} title={wave} state={state}>
+              {canResume && <Action label="Resume" tone="primary" path={`${path}/resume`} />}
+              {!endedAt && (
+                <Action label="Stop" tone="danger" path={`${path}/stop`} question={`Stop all of ${wave}?`}>
+                  <p>Its work is kept, and you can resume it.</p>
+                </Action>
+              )}
+            </Head>
+            {approach && <p class="lead">{approach}</p>}
+            <Facts
+              of={{
+                Project: <span title={project.dir}>{project.name}</span>,
+                Started: clock(status.startedAt),
+                Time: <Elapsed {...status} />,
+                'Carries on': status.resumeAt && clock(status.resumeAt),
+                Cost: status.tokens !== null && formatCost(status) + (budget?.cost ? ` of $${budget.cost}` : ''),
+                Tokens: formatTokens(status.tokens),
+                [hasLanded ? 'To take it' : 'Branch']: branch && (
+                  <code>{hasLanded ? `git merge ${branch}` : branch}</code>
+                ),
+              }}
+            />
+            {status.warnings.map((warning) => (
+              <p key={warning} class="notice held">
+                {warning}
+              </p>
+            ))}
+            {lanes
+              .flatMap(({ approvals }) => approvals)
+              .map((approval) => (
+                <div key={approval.id} class="notice held">
+                  <strong>{approval.lane} asks to run</strong>
+                  <Question approval={approval} />
+                </div>
+              ))}
+            {lanes.length > 1 && <Graph lanes={lanes} path={path} />}
+            <Timeline view={view} path={path} />
+            <Remarks items={[...unchecked, ...status.notes]} />
+          </>
+        );
+      }}
+    </Frame>
+  );
+}

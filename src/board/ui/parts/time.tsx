@@ -1,0 +1,29 @@
+import { useEffect, useState } from 'preact/hooks';
+import { formatDuration } from '../../../config/duration.ts';
+
+/** The time, renewed every second while `isTicking`. */
+export function useNow(isTicking: boolean): number {
+  const [, tick] = useState(0);
+  useEffect(() => {
+    const timer = isTicking ? window.setInterval(() => tick(Date.now()), 1000) : undefined;
+    return () => clearInterval(timer);
+  }, [isTicking]);
+  return Date.now();
+}
+
+export function Elapsed({ startedAt, endedAt }: { startedAt?: string; endedAt?: string }) {
+  const now = useNow(startedAt !== undefined && endedAt === undefined);
+  return startedAt ? formatDuration(Math.max(0, (endedAt ? Date.parse(endedAt) : now) - Date.parse(startedAt))) : null;
+}
+
+/** The clock time, with the day unless that is today. */
+export function clock(at: string | number, withSeconds = false): string {
+  const date = new Date(at);
+  const day = date.toDateString() === new Date().toDateString() ? {} : ({ month: 'short', day: 'numeric' } as const);
+  return date.toLocaleString([], {
+    ...day,
+    hour: '2-digit',
+    minute: '2-digit',
+    second: withSeconds ? '2-digit' : undefined,
+  });
+}

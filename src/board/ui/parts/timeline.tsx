@@ -1,0 +1,94 @@
+import { useState } from 'preact/hooks';
+import { formatCost } from '../../../agents/usage.ts';
+import { formatDuration } from '../../../config/duration.ts';
+import type { Span } from '../../../wave/timeline.ts';
+import type { WaveView } from '../../views/wave.ts';
+import { Badge, Prose } from './frame.tsx';
+import { clock, Elapsed, useNow } from './time.tsx';
+
+const KINDS: Record<Span['kind'], string> = {
+  setup: 'setup',
+  work: 'work',
+  verify: 'checks',
+  standby: 'standby',
+  held: 'held',
+};
+
+/** A row for each lane, with its attempts and waits on one time scale. */
+export function Timeline({ view: { status, timeline }, path }: { view: WaveView; path: string }) {
+  const [only, setOnly] = useState<string>();
+  const now = useNow(status.state === 'running' || status.state === 'standby');
+  const [start, end] = [Date.parse(status.startedAt), status.endedAt ? Date.parse(status.endedAt) : now];
+  const share = (ms: number) => `${((100 * ms) / Math.max(1, end - start)).toFixed(2)}%`;
+  const states = [...new Set(status.lanes.map(({ state }) => state))];
+  const chosen = states.find((state) => state === only);
+  const withSeconds = end - start < 600_000;
+  return (
+    <section>
+      <div class="section-head">
+        <h2>Lanes</h2>
+        <div class="filters">
+          {states.length > 1 &&
+            states.map((state) => (
+              <button
+                key={state}
+                type="button"
+                aria-pressed={state === chosen}
+                onClick={() => setOnly(state === chosen ? undefined : state)}
+              >
+                {status.lanes.filter((lane) => lane.state === state).length} {state}
+              </button>
+            ))}
+        </div>
+      </div>
+      <div class="card rows">
+        <div class="lane-row scale" aria-hidden="true">
+          <span class="legend">
+            {Object.entries(KINDS).map(([kind, label]) => (
+              <span key={kind}>
+                <i class={`span ${kind}`} />
+                {label}
+              </span>
+            ))}
+          </span>
+          <span class="track">
+            <span>{clock(start, withSeconds)}</span>
+            <span>{clock(end, withSeconds)}</span>
+          </span>
+        </div>
+        {status.lanes
+          .filter(({ state }) => !chosen || state === chosen)
+          .map((lane) => (
+            <a key={lane.id} class="lane-row" href={`${path}/${lane.id}`} data-row>
+              <span class="what">
+                <strong>{lane.id}</strong>
+                <span class="dim clip">
+                  {lane.resumeAt && `until ${clock(lane.resumeAt)}: `}
+                  <Prose
+                    text={lane.reason ?? lane.activity ?? (lane.attempts > 1 ? `${lane.attempts} attempts` : '')}
+                  />
+                </span>
+              </span>
+              <Badge state={lane.state} />
+              <span class="track">
+                {(Object.hasOwn(timeline, lane.id) ? timeline[lane.id] : [])?.map(
+                  ({ kind, attempt, from, to = end }) => (
+                    <i
+                      key={`${from}${kind}`}
+                      class={`span ${kind}`}
+                      style={{ left: share(from - start), width: share(to - from) }}
+                      title={`${KINDS[kind]}, attempt ${attempt || 1}: ${formatDuration(Math.max(0, to - from))}`}
+                    />
+                  ),
+                )}
+              </span>
+              <span class="number">
+                <Elapsed {...lane} />
+              </span>
+              <span class="number">{lane.tokens !== null && formatCost(lane)}</span>
+            </a>
+          ))}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,52 @@
+import { useEffect, useState } from 'preact/hooks';
+import type { ProjectName } from '../places.ts';
+
+export const wavePath = (project: ProjectName, wave: string) => `/p/${project.id}/waves/${wave}`;
+export const lanePath = (project: ProjectName, wave: string, lane: string) => `${wavePath(project, wave)}/${lane}`;
+export const servicePath = (project: ProjectName, name: string) => `/p/${project.id}/services/${name}`;
+
+export function go(path: string): void {
+  history.pushState(null, '', path);
+  dispatchEvent(new PopStateEvent('popstate'));
+}
+
+/** The address's path. Plain clicks on our own links change it without a load. */
+export function usePath(): string {
+  const [path, setPath] = useState(location.pathname);
+  useEffect(() => {
+    addEventListener('popstate', () => setPath(location.pathname));
+    addEventListener('click', (event) => {
+      const href = (event.target as Element).closest('a:not([target])')?.getAttribute('href');
+      if (!href?.startsWith('/') || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
+      event.preventDefault();
+      go(href);
+    });
+    addEventListener('keydown', onKey);
+  }, []);
+  return path;
+}
+
+function onKey(event: KeyboardEvent): void {
+  if (
+    event.metaKey ||
+    event.ctrlKey ||
+    event.altKey ||
+    (event.target as Element).closest('input, textarea, select, dialog')
+  )
+    return;
+  const all = (selector: string) => [...document.querySelectorAll<HTMLElement>(selector)];
+  const step = (by: number) => {
+    const rows = all('[data-row]');
+    rows[Math.max(0, Math.min(rows.length - 1, rows.indexOf(document.activeElement as HTMLElement) + by))]?.focus();
+  };
+  const keys: Record<string, () => void> = {
+    j: () => step(1),
+    k: () => step(-1),
+    h: () => go('/'),
+    u: () => all('.crumbs a').at(-1)?.click(),
+    n: () => go('/start'),
+  };
+  const act = /^[1-9]$/.test(event.key) ? () => all('.tabs a')[Number(event.key) - 1]?.click() : keys[event.key];
+  if (act) event.preventDefault();
+  act?.();
+}

@@ -1,0 +1,78 @@
+import { attempt } from '../../os/errno.ts';
+import { servicesIn } from '../../service/catalog.ts';
+import { type ServiceStatus, serviceStatus } from '../../service/status.ts';
+import type { Approval } from '../../wave/approvals.ts';
+import type { LaneStatus } from '../../wave/lane-status.ts';
+import type { WaveStatus } from '../../wave/status.ts';
+import type { Places, ProjectName } from '../places.ts';
+
+export type WaveSummary = Omit<WaveStatus, 'lanes' | 'project'> & {
+  project: ProjectName;
+  counts: Partial<Record<LaneStatus['state'], number>>;
+};
+
+export type Need = { project: ProjectName } & (
+  | { kind: 'approval'; approval: Approval }
+  | { kind: 'lane'; wave: string; lane: Pick<LaneStatus, 'id' | 'state' | 'cause' | 'reason'>; more: number }
+  | { kind: 'interrupted'; wave: string }
+  | { kind: 'service'; service: ServiceStatus }
+  | { kind: 'check'; findings: number; checkedAt: string }
+);
+
+export type HomeView = ReturnType<typeof homeView>;
+
+/** A failure that old has been seen, or no longer matters. It stays in the list of waves. */
+const NEWS_MS = 3 * 86_400_000;
+const LANES_OF_A_WAVE = 3;
+const URGENCY: Need['kind'][] = ['approval', 'interrupted', 'lane', 'service', 'check'];
+
+export function homeView(places: Places) {
+  const needs: Need[] = [];
+  const waves: WaveSummary[] = [];
+  const services: (ServiceStatus & { project: ProjectName })[] = [];
+  for (const project of places.projects) {
+    for (const open of places.waves(project)) {
+      const status = attempt(() => open.status);
+      if (!status) continue;
+      const { lanes, ...summary } = status;
+      needs.push(
+        ...lanes.flatMap(({ approvals }) =>
+          approvals.map((approval) => ({ kind: 'approval', project, approval }) as const),
+        ),
+      );
+      if (open.wave.planningIn) continue;
+      const counts: WaveSummary['counts'] = {};
+      for (const { state } of lanes) counts[state] = (counts[state] ?? 0) + 1;
+      waves.push({ ...summary, project, counts });
+      needs.push(...troublesOf(status, project));
+    }
+    for (const service of servicesIn(places.folder(project, 'services')).map(serviceStatus)) {
+      services.push({ ...service, project });
+      if (service.marker || service.interrupted) needs.push({ kind: 'service', project, service });
+    }
+    const { last, waivers = [] } = attempt(() => places.history(project)) ?? {};
+    const findings = last?.findings.filter(({ id }) => !waivers.some((waiver) => waiver.id === id)).length;
+    if (last && findings && isNews(last.checkedAt))
+      needs.push({ kind: 'check', project, findings, checkedAt: last.checkedAt });
+  }
+  needs.sort((a, b) => URGENCY.indexOf(a.kind) - URGENCY.indexOf(b.kind));
+  waves.sort(
+    (a, b) => Number(Boolean(a.endedAt)) - Number(Boolean(b.endedAt)) || b.startedAt.localeCompare(a.startedAt),
+  );
+  return { needs, waves, services };
+}
+
+function troublesOf({ wave, state, endedAt, lanes }: WaveStatus, project: ProjectName): Need[] {
+  if (state === 'interrupted') return [{ kind: 'interrupted', project, wave }];
+  if (endedAt && !isNews(endedAt)) return [];
+  const held = lanes.filter((lane) => lane.state === 'held' && lane.approvals.length === 0);
+  const troubled = [...held, ...lanes.filter((lane) => lane.state === 'failed' && lane.cause !== 'stopped')];
+  return troubled.slice(0, LANES_OF_A_WAVE).map(({ id, state, cause, reason }, index) => {
+    const more = index === LANES_OF_A_WAVE - 1 ? troubled.length - LANES_OF_A_WAVE : 0;
+    return { kind: 'lane', project, wave, lane: { id, state, cause, reason }, more };
+  });
+}
+
+function isNews(at: string): boolean {
+  return Date.now() - Date.parse(at) < NEWS_MS;
+}

@@ -1,0 +1,64 @@
+import { join } from 'node:path';
+import { listPaths } from '../../git/changes.ts';
+import { findProject } from '../../git/project.ts';
+import { attempt } from '../../os/errno.ts';
+import { servicesIn } from '../../service/catalog.ts';
+import { lastLines } from '../../service/log.ts';
+import { serviceStatus } from '../../service/status.ts';
+import { listFolder } from '../../store/files.ts';
+import { readFrom } from '../../store/lines.ts';
+import { missing, type Places } from '../places.ts';
+
+export type CheckView = ReturnType<typeof checkView>;
+export type ServiceView = ReturnType<typeof serviceView>;
+export type StartView = Awaited<ReturnType<typeof startView>>;
+
+const LOG_LINES = 500;
+const [MAX_CANDIDATES, HEAD_BYTES] = [2000, 32_768];
+
+export function checkView(places: Places, id: string) {
+  const project = places.project(id);
+  const { last = null, waivers = [] } = places.history(project) ?? {};
+  return { project, last, waivers };
+}
+
+export function serviceView(places: Places, at: { project: string; name: string }) {
+  const project = places.project(at.project);
+  const entry =
+    servicesIn(places.folder(project, 'services')).find(({ name }) => name === at.name) ??
+    missing(`service "${at.name}"`);
+  const service = serviceStatus(entry);
+  return { project, service, lines: lastLines(service.log, LOG_LINES) };
+}
+
+export async function startView(places: Places) {
+  const projects = places.projects.map(async (project) => ({
+    ...project,
+    plans: await plansIn(project.dir).catch(() => []),
+  }));
+  return { projects: await Promise.all(projects) };
+}
+
+/** The project's own files that look like plans. The board starts no other. */
+export async function plansIn(dir: string): Promise<string[]> {
+  const { repository } = findProject(dir);
+  const prefix = repository?.subfolder ? `${repository.subfolder}/` : '';
+  const listing = [
+    '--literal-pathspecs',
+    'ls-files',
+    '-z',
+    '--cached',
+    '--others',
+    '--exclude-standard',
+    '--',
+    prefix || '.',
+  ];
+  const known = repository ? await listPaths({ gitDir: repository.gitDir, workTree: repository.root }, listing) : [];
+  const files = [...new Set([...listFolder(dir), ...known.map((path) => path.slice(prefix.length))])];
+  const head = (file: string) =>
+    attempt(() => readFrom(join(dir, file), 0, HEAD_BYTES).toString('latin1').replaceAll('\0', '')) ?? '';
+  return files
+    .filter((file) => /\.(ya?ml|json)$/i.test(file))
+    .slice(0, MAX_CANDIDATES)
+    .filter((file) => /(^\W*|[{,]\s*")lanes"?\s*:/m.test(head(file)));
+}

@@ -1,0 +1,35 @@
+import { resolve } from 'node:path';
+import type { Shell } from './gate/judge.ts';
+import type { Verdict } from './gate/types.ts';
+import type { CheckResult } from './proof/result.ts';
+
+export type { Duration } from './api/duration.ts';
+export { type Job, type JobOptions, type JobResult, runJob, startJob } from './api/job.ts';
+export { openWave, runWave, startWave, type WaitOptions, type WaveHandle, type WaveOptions } from './api/wave.ts';
+export type { Finding } from './proof/findings.ts';
+export { NightlaneError } from './store/errors.ts';
+export type { Collection } from './wave/collect.ts';
+export type { LaneStatus } from './wave/lane-status.ts';
+export type { WaveStatus } from './wave/status.ts';
+export type { CheckResult, Verdict };
+
+/** The gate's verdict on a command, by the policy of the project around `cwd`. It runs nothing. */
+export async function judge(
+  command: string,
+  options: { cwd?: string; unattended?: boolean; shell?: Shell } = {},
+): Promise<Verdict> {
+  const [{ judgeCommand }, { localGate }] = await Promise.all([
+    import('./gate/judge.ts'),
+    import('./gate/policy/local.ts'),
+  ]);
+  const { policy, setting } = await localGate(
+    resolve(options.cwd ?? '.'),
+    options.unattended ? 'unattended' : undefined,
+  );
+  return judgeCommand(command, policy, setting, options.shell);
+}
+
+/** Runs the project's journeys on the reference and on the working tree, and says what differs. */
+export async function check(options: { cwd?: string; against?: string; only?: string } = {}): Promise<CheckResult> {
+  return (await import('./proof/check.ts')).check({ ...options, cwd: resolve(options.cwd ?? '.') });
+}

@@ -1,0 +1,66 @@
+import * as z from 'zod';
+import { checkShape } from '../config/check.ts';
+import { agentShape, configShape } from '../config/config.ts';
+import { isMapping } from '../config/fields.ts';
+import { gateShape } from '../config/gate.ts';
+import { NAME_PATTERN } from '../config/names.ts';
+import { serviceShape } from '../config/services/schema.ts';
+import { HINTS } from './hints.ts';
+import { defaultsShape, laneShape, planningShape, planShape } from './schema.ts';
+
+type Node = Record<string, unknown>;
+
+/** zod describes a value as it is once read. A field marked `written` says how else a person may write it. */
+const WRITTEN: Record<string, (read: Node) => Node> = {
+  text: () => ({ type: ['string', 'number', 'boolean'] }),
+  flag: () => ({ anyOf: [{ type: 'boolean' }, { enum: ['yes', 'no', 'on', 'off'] }] }),
+  duration: () => ({
+    type: ['string', 'number'],
+    pattern: String.raw`^\s*(\d*\.?\d+|(\d+(\.\d+)?\s*(ms|[dhms])\s*)+)\s*$`,
+  }),
+  size: () => ({ type: ['string', 'number'] }),
+  list: (read) => ({ anyOf: [read, read.items] }),
+  short: (read) => ({ anyOf: [{ type: 'string' }, read] }),
+  switch: (read) => ({ anyOf: [{ type: ['string', 'boolean'] }, read] }),
+};
+
+const keys = (shape: z.ZodRawShape) => z.strictObject(shape).partial();
+
+/** The schemas for editors, by the name of their file. */
+export function jsonSchemas(): Record<string, unknown> {
+  const lane = keys(laneShape)
+    .extend({ id: laneShape.id.meta({ pattern: NAME_PATTERN.source }) })
+    .meta({ oneOf: ['prompt', 'brief', 'run'].map((key) => ({ required: [key] })) });
+  const plan = keys({ ...planShape, defaults: keys(defaultsShape) }).extend({ lanes: z.array(lane) });
+  const config = keys({
+    ...configShape,
+    gate: keys(gateShape),
+    check: keys(checkShape),
+    planning: keys(planningShape),
+    agents: z.record(z.string(), keys(agentShape).nullable()),
+    services: z.record(z.string(), keys(serviceShape).meta({ written: 'short' })),
+  });
+  const convert = (schema: z.ZodType, title: string) => ({
+    title,
+    ...(asWritten(z.toJSONSchema(schema, { io: 'input', target: 'draft-7' })) as Node),
+  });
+  return {
+    'plan.schema.json': convert(plan, 'A nightlane plan'),
+    'nightlane.schema.json': convert(config, 'nightlane.yaml'),
+  };
+}
+
+function asWritten(node: unknown): unknown {
+  if (Array.isArray(node)) return node.map(asWritten);
+  if (!isMapping(node)) return node;
+  const { written, properties, ...rest } = node;
+  const read: Node = Object.fromEntries(Object.entries(rest).map(([key, value]) => [key, asWritten(value)]));
+  // A key with no value is as good as none.
+  const described = ([key, value]: [string, unknown]) => [
+    key,
+    { description: HINTS[key], anyOf: [asWritten(value), { type: 'null' }] },
+  ];
+  if (isMapping(properties)) read.properties = Object.fromEntries(Object.entries(properties).map(described));
+  const schema = WRITTEN[String(written)]?.(read) ?? read;
+  return written === 'text' && read.pattern ? { ...schema, pattern: read.pattern } : schema;
+}

@@ -1,0 +1,60 @@
+import * as z from 'zod';
+import type { LaneStatus } from '../wave/lane-status.ts';
+import type { WaveStatus } from '../wave/status.ts';
+import { clip, unlessEmpty } from './tool.ts';
+
+/** With more than this, lanes that are as they should be are only counted. */
+export const LANES_LISTED = 6;
+const TROUBLES_LISTED = 20;
+
+const text = z.string().optional();
+
+export const briefShape = {
+  wave: z.string(),
+  state: z.string(),
+  branch: text,
+  cost: z.number().nullable().optional().describe('US dollars; null if unknown'),
+  counts: z.record(z.string(), z.number()).describe('All lanes, by state'),
+  lanes: z
+    .array(
+      z.object({
+        id: z.string(),
+        state: z.string(),
+        cause: text,
+        reason: text,
+        resumeAt: text,
+        check: text,
+        activity: text,
+        output: text,
+      }),
+    )
+    .describe('In a large wave, only those in trouble'),
+  warnings: z.array(z.string()).optional(),
+};
+
+/** A wave's status with the same values, and only those that an agent acts on. `only` names one lane to tell more of. */
+export function brief(status: WaveStatus, only?: string) {
+  const { wave, state, branch, cost, tokens, lanes, warnings } = status;
+  const counts: Record<string, number> = {};
+  for (const lane of lanes) counts[lane.state] = (counts[lane.state] ?? 0) + 1;
+  const isShown = (lane: LaneStatus) =>
+    only ? lane.id === only : lanes.length <= LANES_LISTED || lane.reason !== undefined;
+  const shown = lanes.filter(isShown).sort((a, b) => Number(a.state === 'skipped') - Number(b.state === 'skipped'));
+  return {
+    wave,
+    state,
+    branch: branch ?? undefined,
+    cost: tokens === null ? undefined : cost,
+    counts,
+    lanes: shown
+      .slice(0, TROUBLES_LISTED)
+      .map(({ id, state, cause, reason, resumeAt, check, activity, stdout, stderr }) => ({
+        ...{ id, state, cause, reason: clip(reason), resumeAt, check },
+        ...(only && {
+          activity: clip(activity),
+          output: clip([stdout, stderr].filter(Boolean).join('\n').slice(-1500), 1500) || undefined,
+        }),
+      })),
+    warnings: unlessEmpty(warnings.map((warning) => clip(warning))),
+  };
+}

@@ -1,0 +1,117 @@
+import * as z from 'zod';
+import { check as runCheck } from '../proof/check.ts';
+import { waive as waiveFinding } from '../proof/decide.ts';
+import { openCatalog, select } from '../service/catalog.ts';
+import { lastLines } from '../service/log.ts';
+import { type Outcome, startServices, stopServices } from '../service/operate.ts';
+import { serviceStatus } from '../service/status.ts';
+import { refuseInsideLane } from '../wave/nesting.ts';
+import { clip, defineTool, unlessEmpty } from './tool.ts';
+
+const FINDINGS_LISTED = 10;
+const LOG_LINES = 30;
+const READY_WAIT_MS = 45_000;
+const text = z.string().optional();
+
+export const check = defineTool({
+  name: 'check',
+  description:
+    "Run the project's journeys on the reference and on the working tree, and say what worked before and now differs.",
+  input: z.strictObject({
+    against: text.describe('A commit, in place of the reference'),
+    only: text.describe('Only journeys that match'),
+  }),
+  output: z.object({
+    verdict: z.enum(['same', 'additive', 'regressed', 'inconclusive']),
+    reference: z.string(),
+    compared: z.number(),
+    findings: z.array(
+      z.object({ id: z.string(), journey: z.string(), summary: z.string(), diff: z.string(), sealed: z.boolean() }),
+    ),
+    moreFindings: z.number().optional(),
+    notChecked: z.array(z.string()),
+    report: z.string(),
+  }),
+  annotations: { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: true },
+  async run(options, { cwd }) {
+    const { verdict, reference, compared, findings, notChecked, report } = await runCheck({ cwd, ...options });
+    return {
+      ...{ verdict, reference, compared, report },
+      findings: findings.slice(0, FINDINGS_LISTED).map(({ id, journey, summary, diff, sealed }) => ({
+        id,
+        journey,
+        summary: clip(summary),
+        diff: clip(diff, 600),
+        sealed,
+      })),
+      moreFindings: findings.length > FINDINGS_LISTED ? findings.length - FINDINGS_LISTED : undefined,
+      notChecked: notChecked.map((gap) => clip(gap)),
+    };
+  },
+});
+
+export const waive = defineTool({
+  name: 'waive',
+  description: 'Accept one finding of the last check as intended. A sealed one is for the user alone.',
+  input: z.strictObject({ id: z.string(), why: z.string().trim().min(1) }),
+  output: z.object({ id: z.string(), journey: z.string(), summary: z.string() }),
+  annotations: { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: false },
+  async run({ id, why }, { cwd }) {
+    const { journey, summary } = await waiveFinding(cwd, id, why, false);
+    return { id, journey, summary: clip(summary) };
+  },
+});
+
+export const services = defineTool({
+  name: 'services',
+  description:
+    'See or control the services of nightlane.yaml, such as a dev server. up and restart wait until it is ready.',
+  input: z.strictObject({
+    action: z.enum(['status', 'up', 'down', 'restart', 'logs']),
+    name: text.describe('Default: all'),
+  }),
+  output: z.object({
+    services: z.array(
+      z.object({
+        name: z.string(),
+        state: z.string(),
+        restarts: z.number(),
+        port: z.number().nullable(),
+        reason: text,
+        remedy: text,
+        log: z.array(z.string()).optional(),
+      }),
+    ),
+  }),
+  annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true },
+  async run({ action, name }, { cwd }) {
+    const catalog = await openCatalog(cwd);
+    const names = name === undefined ? [] : [name];
+    if (catalog.fault && catalog.entries.length === 0) throw catalog.fault;
+    const act = async (): Promise<Omit<Outcome, 'action'>[]> => {
+      if (action === 'status' || action === 'logs') return select(catalog, names).map(serviceStatus);
+      refuseInsideLane("control the user's services", 'Say what you need in your final message.');
+      if (action === 'down') return stopServices(catalog, names);
+      return startServices(catalog, names, { restart: action === 'restart', timeoutMs: READY_WAIT_MS });
+    };
+    return {
+      services: (await act()).map(({ name, state, restarts, port, error, reason, marker, log }) => ({
+        ...{
+          name,
+          state,
+          restarts,
+          port,
+          reason: clip(error ?? reason ?? marker?.reason),
+          remedy: clip(marker?.remedy),
+        },
+        log:
+          action === 'logs'
+            ? unlessEmpty(
+                lastLines(log, LOG_LINES).map((line) => clip(line)),
+                LOG_LINES,
+              )
+            : undefined,
+      })),
+    };
+  },
+});
