@@ -32,6 +32,8 @@ function bundle(input, dir = dist) {
     cwd: root,
     input,
     platform: 'node',
+    // What one program loads late, another may need at once.
+    checks: { ineffectiveDynamicImport: false },
     preserveEntrySignatures: 'allow-extension',
     // CommonJS, because Node's ES module loader would add a third to the start of every keeper.
     output: { dir, format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames, comments: false, minify },

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { describe, expect } from 'vitest';
-import { BIN, DIST, test } from './support/world.js';
+import { BIN, DIST, test, World } from './support/world.js';
 
 const INSTALL_TIMEOUT_MS = 240_000;
 
@@ -33,8 +33,47 @@ async function expectToRunAPlan(world, prefix) {
   expect(world.git('show', 'nightlane/plan:a.txt')).toBe('hi');
 }
 
+/** A comment after a console.log in the docs says what that prints. */
+async function expectLibraryToWork(modules) {
+  const world = new World();
+  world.commit({ 'nightlane.yaml': { check: { commands: [{ name: 'hi', run: 'echo hi' }] } } });
+  symlinkSync(modules, join(world.root, 'node_modules'));
+  const node = (source) => world.spawn(process.execPath, [world.write('../example.mjs', source)]).done;
+  const footprint =
+    'JSON.stringify([process.title, process.eventNames(), Object.keys(globalThis), process.env, process.report.getReport().sharedObjects])';
+  expect(
+    await node(`const before = ${footprint}; await import('nightlane'); console.log(before === ${footprint})`),
+  ).toMatchObject({ stdout: 'true\n' });
+  expect(world.has(world.state)).toBe(false);
+
+  const examples = [...readFileSync('docs/library.md', 'utf8').matchAll(/```js\n(.*?)```/gs)].map(
+    ([, source]) => source,
+  );
+  for (const source of examples) {
+    const stdout = source.match(/(?<=console\.log.*; \/\/ ).*\n/g).join('');
+    expect(await node(source)).toMatchObject({ code: 0, stdout, stderr: '' });
+  }
+  const files = examples.map((source, index) =>
+    world.write(`../typed-${index}.mts`, source.replace('last.state', 'last?.state')),
+  );
+  const options = [
+    '--strict',
+    '--noEmit',
+    '--module',
+    'nodenext',
+    '--types',
+    'node',
+    '--typeRoots',
+    resolve('node_modules/@types'),
+  ];
+  expect(await world.spawn(resolve('node_modules/.bin/tsc'), [...options, ...files]).done).toMatchObject({
+    code: 0,
+    stdout: '',
+  });
+}
+
 describe.concurrent('nightlane', { timeout: INSTALL_TIMEOUT_MS }, () => {
-  test('runs a plan when installed from `npm pack`', async ({ world }) => {
+  test("runs a plan, and the library's examples, when installed from `npm pack`", async ({ world }) => {
     copyProject(world);
     symlinkSync(join(process.cwd(), 'node_modules'), world.path('node_modules'));
     await npm(world, 'pack', '--pack-destination', world.root);
@@ -48,6 +87,7 @@ describe.concurrent('nightlane', { timeout: INSTALL_TIMEOUT_MS }, () => {
       join(world.root, `nightlane-${JSON.parse(world.read('package.json')).version}.tgz`),
     );
     await expectToRunAPlan(world, prefix);
+    await expectLibraryToWork(join(prefix, 'lib/node_modules'));
   });
 
   test('runs a plan when installed from a git URL', async ({ world }) => {

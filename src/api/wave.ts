@@ -4,7 +4,6 @@ import * as control from '../wave/control.ts';
 import { findTarget, findWave } from '../wave/find.ts';
 import type { JournalReader } from '../wave/journal.ts';
 import { refuseInsideLane } from '../wave/nesting.ts';
-import { startWave as start } from '../wave/start.ts';
 import { type WaveStatus, waveStatus } from '../wave/status.ts';
 import type { Wave } from '../wave/wave.ts';
 import { type Duration, milliseconds } from './duration.ts';
@@ -37,6 +36,7 @@ export interface WaveHandle {
 /** Starts a plan, given by its path or as a value. The wave outlives this process. */
 export async function startWave(plan: string | object, { cwd = '.', ...rest }: WaveOptions = {}): Promise<WaveHandle> {
   const work = typeof plan === 'string' ? { plan } : { inline: plan };
+  const { startWave: start } = await import('../wave/start.ts');
   return handleOf((await start({ ...rest, cwd: resolve(cwd), work })).wave, resolve(cwd));
 }
 

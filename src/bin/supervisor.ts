@@ -1,4 +1,4 @@
 import { serve } from '../job/sentinel.ts';
-import { superviseOrder } from '../service/supervisor.ts';
+import { superviseOrders } from '../service/supervisor.ts';
 
-void serve('supervisor', superviseOrder);
+void serve('supervisor', superviseOrders);

@@ -104,7 +104,7 @@ export function loadConfig(dir: string): { config: Config; source: Source } {
       keepAwake,
       minFreeDisk,
       planning,
-      services: readServices(source, given.services),
+      services: readServices(source, dir, given.services),
       retention: { ...RETENTION, ...given.retention },
       standby: { ...STANDBY, ...given.standby },
       agents: new Map(agents),
@@ -114,6 +114,6 @@ export function loadConfig(dir: string): { config: Config; source: Source } {
 
 export function loadValidConfig(dir: string): Config {
   const { config, source } = loadConfig(dir);
-  refuseProblems('invalid-config', [source]);
+  refuseProblems('invalid-config', [source], 'Nothing was done.');
   return config;
 }

@@ -81,6 +81,12 @@ export function select({ entries, fault }: Catalog, names: string[]): Entry[] {
   );
 }
 
+/** Those of these that ran for a port which their tunnel no longer has, or has under another name. */
+export function superseded({ entries }: Catalog, among: Entry[]): Entry[] {
+  const groups = new Set(entries.flatMap(({ isDeclared, service }) => (isDeclared ? service.group : [])));
+  return among.filter(({ isDeclared, service }) => !isDeclared && groups.has(service.group));
+}
+
 export const HOW_TO_DECLARE = 'Declare one in nightlane.yaml, as in: services: { web: { run: npm run dev } }';
 
 function started(dir: string): Entry[] {

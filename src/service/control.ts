@@ -1,12 +1,14 @@
+import { rmSync } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
 import { formatDuration } from '../config/duration.ts';
-import { hasCrew, startCrew } from '../job/crew.ts';
+import { crewLog, hasCrew, startCrew } from '../job/crew.ts';
 import { hasKeeper } from '../job/record.ts';
 import { recoverJob } from '../job/recover.ts';
 import { stopJob } from '../job/run.ts';
 import { processes } from '../os/index.ts';
-import { awaitLock } from '../os/lock.ts';
+import { awaitLock, isLocked } from '../os/lock.ts';
 import { Changes } from '../store/changes.ts';
+import { NightlaneError } from '../store/errors.ts';
 import { writeRecord } from '../store/files.ts';
 import { makeFolder } from '../store/home.ts';
 import type { Entry } from './catalog.ts';
@@ -14,7 +16,8 @@ import { readDeployment } from './deploy/record.ts';
 import { changeState, type Order, readOrder, readState, servicePaths } from './state.ts';
 import { type ServiceStatus, serviceStatus } from './status.ts';
 
-const STOP_CHECK_MS = 10;
+const CHECK_MS = 10;
+const MAX_STARTS = 3;
 /** Lets a run's own timeout come first, since that knows the reason. */
 const VERDICT_MS = 1500;
 
@@ -28,33 +31,45 @@ export async function inControl<T>({ dir }: Entry, change: () => Promise<T>): Pr
   }
 }
 
-/** Starts a supervisor, with this process's environment. The service must have been halted. */
-export function launch(home: string, entry: Entry, { isRestart = false } = {}): void {
+/** Starts the service anew. A supervisor that is there keeps its environment, and a new one gets this process's. */
+export async function launch(home: string, entry: Entry, isRestart: boolean): Promise<void> {
   const { dir, service, project } = entry;
-  const { runs, stuck } = readState(dir);
-  changeState(dir, { state: 'starting', runs: isRestart ? runs : 0, failures: stuck, lastExit: undefined });
   const revision = service.files && readDeployment(home, service.files).revision;
-  writeOrder(dir, { wanted: 'up', project, service, revision });
-  startCrew('supervisor', entry);
+  const id = give(dir, { wanted: 'up', project, service, revision, isRestart });
+  for (let starts = 0; readState(dir).order !== id; await pause(CHECK_MS)) {
+    if (startCrew('supervisor', entry) && ++starts > MAX_STARTS)
+      throw new NightlaneError(
+        'state',
+        `The supervisor of ${entry.name} keeps dying.`,
+        `Read ${crewLog('supervisor', dir)}.`,
+      );
+  }
 }
 
-/** Returns once the supervisor and every process of the service are seen gone. */
+/** Returns once every process of the service is seen gone and, unless it is only paused, its supervisor too. */
 export async function halt(home: string, entry: Entry, wanted: Exclude<Order['wanted'], 'up'>): Promise<void> {
   const { dir, service, project } = entry;
-  writeOrder(dir, { ...(readOrder(dir) ?? { project, service }), wanted });
+  const id = give(dir, { project, service, ...readOrder(dir), wanted });
   const run = () => servicePaths(dir).run(readState(dir).run);
-  // The supervisor would do this too, if there is one and it is not paused.
-  if (hasKeeper(run())) stopJob(run());
-  const supervisor = hasCrew(entry) && processes.identify(readState(dir).supervisor ?? 0);
-  if (supervisor && processes.describe(supervisor).command.startsWith('nightlane supervisor'))
-    processes.signal(supervisor, 'SIGCONT');
-  while (hasCrew(entry) || hasKeeper(run())) await pause(STOP_CHECK_MS);
-  if (readState(dir).isOpen && makeFolder(run())) {
-    // A keeper that a dead supervisor launched may still be on its way.
-    stopJob(run());
+  const isWaiting = () => wanted === 'paused' && readState(dir).order === id;
+  while (hasCrew(entry) && !isWaiting()) await pause(CHECK_MS);
+  if (isWaiting()) return;
+  if (readState(dir).isOpen) {
+    // This also reaches a keeper that a dead supervisor launched, and that is still on its way.
+    stopJob(makeFolder(run()));
+    while (hasKeeper(run())) await pause(CHECK_MS);
     await recoverJob(home, run());
   }
   changeState(dir, { state: 'stopped', isOpen: false, retryAt: undefined, waitsFor: undefined });
+}
+
+/** Stops a service that has no definition any more, and forgets that it was ever wanted. */
+export function retire(home: string, entry: Entry): Promise<undefined> {
+  return inControl(entry, async () => {
+    await halt(home, entry, 'down');
+    rmSync(servicePaths(entry.dir).order);
+    return undefined;
+  });
 }
 
 /** Why the service has not come up in time. Undefined once it is up. `onSetback` hears of each failed run. */
@@ -68,7 +83,9 @@ export async function whyNotUp(entry: Entry, timeoutMs?: number, onSetback?: (st
       const { state, reason, lastExit } = status;
       if (state === 'up') return undefined;
       if (state === 'fatal') return reason;
-      if (status.interrupted) return 'its supervisor keeps dying; read supervisor.log beside its log';
+      const isBeingChanged = () => isLocked(servicePaths(entry.dir).controlLock);
+      if (status.interrupted && !isBeingChanged() && serviceStatus(entry).interrupted)
+        return 'its supervisor keeps dying; read supervisor.log beside its log';
       if (readOrder(entry.dir)?.wanted === 'down') return 'it was stopped';
       if (performance.now() >= end) {
         const why = reason ?? lastExit?.reason;
@@ -84,6 +101,12 @@ export async function whyNotUp(entry: Entry, timeoutMs?: number, onSetback?: (st
   }
 }
 
-function writeOrder(dir: string, order: Order): void {
-  writeRecord(servicePaths(dir).order, order, { durable: true });
+function give(dir: string, order: Omit<Order, 'id'>): string {
+  const id = `${Date.now()}-${process.pid}-${Math.random().toString(36).slice(2, 8)}`;
+  writeRecord(servicePaths(dir).order, { ...order, id }, { durable: true });
+  // A supervisor that someone has paused would never see it.
+  const supervisor = hasCrew({ dir }) && processes.identify(readState(dir).supervisor ?? 0);
+  if (supervisor && processes.describe(supervisor).command.startsWith('nightlane supervisor'))
+    processes.signal(supervisor, 'SIGCONT');
+  return id;
 }

@@ -2,8 +2,8 @@ import { withNeeds } from '../config/services/definition.ts';
 import { hasCrew, startCrew } from '../job/crew.ts';
 import { recoverLostJobs } from '../job/recover.ts';
 import { messageOf, NightlaneError } from '../store/errors.ts';
-import { type Catalog, type Entry, HOW_TO_DECLARE, select } from './catalog.ts';
-import { halt, inControl, launch, whyNotUp } from './control.ts';
+import { type Catalog, type Entry, HOW_TO_DECLARE, select, superseded } from './catalog.ts';
+import { halt, inControl, launch, retire, whyNotUp } from './control.ts';
 import { deploy } from './deploy/deploy.ts';
 import { readOrder } from './state.ts';
 import { type ServiceStatus, serviceStatus } from './status.ts';
@@ -31,6 +31,7 @@ export async function startServices(catalog: Catalog, names: string[], options: 
   const named = select({ ...catalog, entries: declared }, names);
   if (named.length === 0) throw new NightlaneError('not-found', 'This project has no services.', HOW_TO_DECLARE);
   await recoverLostJobs(home);
+  for (const entry of superseded(catalog, select(catalog, names))) await retire(home, entry);
 
   const ordered = withNeeds(
     declared.map(({ service }) => service),
@@ -92,8 +93,8 @@ async function startOne(catalog: Catalog, entry: Entry, needs: (Outcome | undefi
       return 'unchanged';
     }
     const isRestart = serviceStatus(entry).state !== 'stopped' || readOrder(entry.dir)?.wanted === 'paused';
-    await halt(home, entry, 'paused');
-    launch(home, entry, { isRestart });
+    await halt(home, entry, 'replaced');
+    await launch(home, entry, isRestart);
     return isRestart ? 'restarted' : 'started';
   });
   return outcome(

@@ -13,6 +13,7 @@ const BUILT_IN: ErrorRule[] = [
 ];
 /** What a shell exits with when it cannot run the program. */
 const NOT_RUN = [126, 127];
+const [SIGKILL, SIGTERM] = [9, 15];
 const LONGEST_QUOTE = 300;
 
 /** What an ended run comes to. Its output decides first, by the first rule that matches a line. */
@@ -20,9 +21,12 @@ export function classify(service: Service, job: EndedJob, { fault, tail = [] }: 
   const { exitCode, signal, endedAt: at } = job;
   const ending = fault?.reason ?? `it ${describeEnding(job)}`;
   const quoting = (line?: string) => (line ? `${ending}: ${line.trim().slice(0, LONGEST_QUOTE)}` : ending);
-  for (const rule of [...service.errors, ...BUILT_IN]) {
+  // A service that was killed from outside did not end over anything that it printed.
+  const wasKilled =
+    !fault && job.outcome !== 'exit' && (job.outcome !== 'crashed' || signal === SIGKILL || signal === SIGTERM);
+  for (const rule of wasKilled ? [] : [...service.errors, ...BUILT_IN]) {
     const pattern = new RegExp(rule.match, 'i');
-    const line = tail.findLast((each) => pattern.test(each));
+    const line = tellingLine(tail.filter((each) => pattern.test(each)));
     if (line !== undefined)
       return { class: rule.class, reason: quoting(line), remedy: rule.remedy, at, exitCode, signal };
   }

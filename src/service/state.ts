@@ -32,6 +32,8 @@ export interface ServiceState {
   runs: number;
   port?: number;
   supervisor?: number;
+  /** The id of the order that the supervisor has taken up. */
+  order?: string;
   /** Setbacks since the last proof of life: all of them, and those that were `stuck`. */
   failures: number;
   stuck: number;
@@ -41,9 +43,12 @@ export interface ServiceState {
   marker?: Marker;
 }
 
-/** What a person, or a sync, has asked for. `paused` is down for a sync, and so not by a person's wish. */
+/** What a person, or a sync, has asked for. */
 export interface Order {
-  wanted: 'up' | 'down' | 'paused';
+  id: string;
+  /** Only `down` is a person's wish. `paused` waits for a sync, and `replaced` makes way for another supervisor. */
+  wanted: 'up' | 'down' | 'paused' | 'replaced';
+  isRestart?: boolean;
   project: string;
   service: Service;
   /** Of the deployed files that it was started on. */

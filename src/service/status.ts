@@ -1,6 +1,8 @@
+import { join } from 'node:path';
 import { portToWatch } from '../config/services/definition.ts';
 import { hasCrew } from '../job/crew.ts';
 import { hasKeeper, readJob } from '../job/record.ts';
+import { failedDeployment } from './deploy/record.ts';
 import {
   type Marker,
   readHealth,
@@ -24,6 +26,8 @@ export interface ServiceStatus extends Pick<ServiceState, 'state' | 'retryAt'> {
   reason?: string;
   /** It is meant to be up, and nothing would restart it. */
   interrupted?: true;
+  /** For that, for a marker unless a person has stopped it, or for a failed sync. */
+  needsPerson: boolean;
   lastExit?: Setback;
   marker?: Marker;
   log: string;
@@ -38,12 +42,14 @@ export function serviceStatus({ name, dir }: { name: string; dir: string }): Ser
   const order = readOrder(dir);
   const isRunning = hasKeeper(paths.run(run));
   const { readyAt, fault } = isRunning ? readHealth(paths.run(run)) : {};
-  const isInterrupted = !isCrewed && order?.wanted === 'up' && said !== 'fatal';
+  const isInterrupted = !isCrewed && (order?.wanted ?? 'down') !== 'down' && said !== 'fatal';
   const idle = said === 'fatal' || (isCrewed && said !== 'up') ? said : isCrewed ? 'starting' : 'stopped';
   const state = isRunning ? (readyAt && !fault ? 'up' : 'starting') : idle;
   const trouble = ['backoff', 'stuck', 'fatal'].includes(state) ? lastExit?.reason : undefined;
-  const pause =
-    order?.wanted === 'paused' ? 'it is stopped until its files are deployed; run: nightlane service sync' : undefined;
+  const isWanted = order !== undefined && order.wanted !== 'down';
+  const undeployed = isWanted && order.service.files && failedDeployment(join(dir, '../../../..'), order.service.files);
+  const isLost = isInterrupted && !isRunning && readJob(paths.run(run))?.state === 'running';
+  const abandoned = `its supervisor is gone${isLost ? ', and its processes may still run' : ''}; run: nightlane service up ${name}`;
   return {
     name,
     state,
@@ -53,9 +59,8 @@ export function serviceStatus({ name, dir }: { name: string; dir: string }): Ser
     supervisor: isCrewed ? supervisor : undefined,
     readyAt: state === 'up' ? readyAt : undefined,
     retryAt: isCrewed ? retryAt : undefined,
-    reason: isInterrupted
-      ? `its supervisor is gone; run: nightlane service up ${name}`
-      : (pause ?? trouble ?? waitsFor),
+    reason: undeployed || (isInterrupted ? abandoned : (trouble ?? waitsFor)),
+    needsPerson: Boolean(undeployed || isInterrupted || (marker && isWanted)),
     interrupted: isInterrupted || undefined,
     lastExit,
     marker,

@@ -38,7 +38,7 @@ const LONGEST_NAP_MS = 10_000;
 export async function supervise(post: Post): Promise<void> {
   const { dir, service, signal } = post;
   const paths = servicePaths(makeFolder(dir));
-  changeState(dir, { port: post.port, supervisor: process.pid });
+  changeState(dir, { port: post.port || undefined, supervisor: process.pid });
   while (readState(dir).state !== 'fatal') {
     const setback = readState(dir).isOpen ? await runOnce(post) : await prepare(post);
     if (signal.aborted && !readState(dir).isOpen) break;

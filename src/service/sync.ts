@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { withNeeds } from '../config/services/definition.ts';
 import { messageOf } from '../store/errors.ts';
-import { type Catalog, type Entry, select } from './catalog.ts';
+import { type Catalog, type Entry, select, superseded } from './catalog.ts';
 import type { Deployed } from './deploy/deploy.ts';
 import { isCurrent, readDeployment } from './deploy/record.ts';
 import { readOrder } from './state.ts';
@@ -10,7 +10,7 @@ import { readOrder } from './state.ts';
 export interface Synced extends Deployed {
   name: string;
   /** `updated` is a copy that changed with no restart. `skipped` is one that was never deployed. */
-  action: 'unchanged' | 'skipped' | 'updated' | 'restarted' | 'failed';
+  action: 'unchanged' | 'skipped' | 'updated' | 'restarted' | 'stopped' | 'failed';
   error?: string;
 }
 
@@ -19,23 +19,35 @@ const NOTHING: Deployed = { copied: [], removed: [], built: false };
 /** Updates deployed copies, and restarts the services whose files or definition have changed, each after its needs. */
 export async function syncServices(catalog: Catalog, names: string[]): Promise<Synced[]> {
   if (catalog.fault) throw catalog.fault;
-  const named = select(catalog, names).filter(({ isDeclared }) => isDeclared);
-  const services = named.map(({ service }) => service);
+  const named = select(catalog, names);
+  const started = catalog.entries.filter(({ dir }) => (readOrder(dir)?.wanted ?? 'down') !== 'down');
   const results: Synced[] = [];
-  for (const service of withNeeds(services, services))
-    for (const entry of named.filter((each) => each.service === service)) results.push(await syncOne(catalog, entry));
+  for (const entry of superseded(catalog, named)) {
+    await (await import('./control.ts')).retire(catalog.home, entry);
+    results.push({ name: entry.name, action: 'stopped', ...NOTHING });
+  }
+  const declared = named.filter(({ isDeclared }) => isDeclared);
+  const services = declared.map(({ service }) => service);
+  for (const entry of withNeeds(services, services).flatMap((service) =>
+    declared.filter((each) => each.service === service),
+  )) {
+    // A tunnel's new port, or a new need, is part of what has been started.
+    const isImplied = started.some(
+      ({ service }) => service.group === entry.service.group || service.needs.includes(entry.name),
+    );
+    results.push(await syncOne(catalog, entry, isImplied));
+  }
   return results;
 }
 
-async function syncOne(catalog: Catalog, entry: Entry): Promise<Synced> {
+async function syncOne(catalog: Catalog, entry: Entry, isImplied: boolean): Promise<Synced> {
   const { home } = catalog;
   const { name, service } = entry;
-  const isStarted = (readOrder(entry.dir)?.wanted ?? 'down') !== 'down';
-  if (service.files && !existsSync(service.files.to) && !isStarted) return { name, action: 'skipped', ...NOTHING };
-  if ((!service.files || isCurrent(home, service.files)) && !isOutdated(home, entry))
-    return { name, action: 'unchanged', ...NOTHING };
+  const isDue = () => isOutdated(home, entry) || (isImplied && !readOrder(entry.dir));
+  if (service.files && !existsSync(service.files.to) && !isImplied) return { name, action: 'skipped', ...NOTHING };
+  if ((!service.files || isCurrent(home, service.files)) && !isDue()) return { name, action: 'unchanged', ...NOTHING };
 
-  const [{ deploy }, { halt, inControl, launch, whyNotUp }] = await Promise.all([
+  const [{ deploy }, { inControl, launch, whyNotUp }] = await Promise.all([
     import('./deploy/deploy.ts'),
     import('./control.ts'),
   ]);
@@ -46,15 +58,8 @@ async function syncOne(catalog: Catalog, entry: Entry): Promise<Synced> {
     return { name, action: 'failed', ...NOTHING, error: `it was not restarted, since ${messageOf(error)}` };
   }
 
-  // Asked again under the lock: of two syncs at once, the second finds that the first has done it.
-  const isRestarted =
-    isOutdated(home, entry) &&
-    (await inControl(entry, async () => {
-      if (!isOutdated(home, entry)) return false;
-      await halt(home, entry, 'paused');
-      launch(home, entry, { isRestart: true });
-      return true;
-    }));
+  // Asked under the lock: of two syncs at once, the second finds that the first has done it.
+  const isRestarted = await inControl(entry, async () => isDue() && launch(home, entry, true).then(() => true));
   const error = isRestarted ? await whyNotUp(entry) : undefined;
   if (error) return { name, action: 'failed', ...deployed, error: `it did not come back: ${error}` };
   const isUpdated = deployed.built || deployed.copied.length + deployed.removed.length > 0;
@@ -64,7 +69,7 @@ async function syncOne(catalog: Catalog, entry: Entry): Promise<Synced> {
 /** One that a person has stopped, or never started, is not. */
 export function isOutdated(home: string, { dir, service }: Entry): boolean {
   const order = readOrder(dir);
-  if (order?.wanted !== 'up') return order?.wanted === 'paused';
+  if (order?.wanted !== 'up') return order !== undefined && order.wanted !== 'down';
   const revision = service.files && readDeployment(home, service.files).revision;
   return order.revision !== revision || !isDeepStrictEqual(order.service, JSON.parse(JSON.stringify(service)));
 }

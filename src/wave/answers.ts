@@ -18,7 +18,7 @@ export async function answerRequests(wave: Wave, journal: Journal, cutOff: strin
     if (request.type === 'resume' && request.replaces === process.pid) return;
     if (request.type === 'resume') await cutCooldownsShort(wave, state, request.lane);
     try {
-      if (!state.answered.has(id)) journal.append(answer(wave.name, id, request, state, cutOff));
+      if (!state.answered.has(id)) journal.append(await answer(wave.name, id, request, state, cutOff));
     } catch (error) {
       if (!(error instanceof NightlaneError) || !error.isUsage) throw error;
       journal.append({ type: 'refused', request: id, message: error.message, hint: error.hint });
@@ -27,7 +27,13 @@ export async function answerRequests(wave: Wave, journal: Journal, cutOff: strin
   }
 }
 
-function answer(wave: string, id: string, request: Request, state: WaveState, cutOff: string[]): WaveEvent {
+async function answer(
+  wave: string,
+  id: string,
+  request: Request,
+  state: WaveState,
+  cutOff: string[],
+): Promise<WaveEvent> {
   const named = (lane?: string) => (lane ? [lane] : [...state.lanes.keys()]);
   const resumed = (lanes: string[]) => ({ type: 'resumed', request: id, lanes: toReopen(state, lanes) }) as const;
   switch (request.type) {
@@ -49,7 +55,7 @@ function answer(wave: string, id: string, request: Request, state: WaveState, cu
     case 'add':
       return { type: 'added', request: id, added: request.lane };
     case 'edit': {
-      const edit = editOf(wave, state, request.lane, request.needs);
+      const edit = await editOf(wave, state, request.lane, request.needs);
       return { ...edit, request: id, released: toReopen(state, [], revised(state.plan, edit)) };
     }
   }

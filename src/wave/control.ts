@@ -56,8 +56,8 @@ export async function resume({ wave, lane }: Target, note?: string): Promise<Wav
 }
 
 /** Replaces the needs of a lane that has not started. One that was skipped for a need that it loses is released. */
-export function edit(wave: Wave, lane: string, needs: string[]): Promise<WaveStatus> {
-  editOf(wave.name, new JournalReader(wave).state, lane, needs);
+export async function edit(wave: Wave, lane: string, needs: string[]): Promise<WaveStatus> {
+  await editOf(wave.name, new JournalReader(wave).state, lane, needs);
   return ask(wave, { type: 'edit', lane, needs });
 }
 

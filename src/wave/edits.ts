@@ -1,10 +1,9 @@
-import { withNeeds } from '../plan/revise.ts';
 import { NightlaneError } from '../store/errors.ts';
 import type { WaveEvent } from './events.ts';
 import { laneState, type WaveState } from './state.ts';
 
 /** Refuses unless the lane's needs can be set to these. The client asks first, and the conductor again. */
-export function editOf(wave: string, state: WaveState, id: string, needs: string[]) {
+export async function editOf(wave: string, state: WaveState, id: string, needs: string[]) {
   const { phase, progress } = laneState(state, id);
   if (progress || (phase.name !== 'waiting' && phase.name !== 'skipped')) {
     throw new NightlaneError(
@@ -13,6 +12,8 @@ export function editOf(wave: string, state: WaveState, id: string, needs: string
       'Only a lane that waits, or was skipped, can be edited.',
     );
   }
+  // It brings the parsers of plans along, which a conductor and a `stop` otherwise do without.
+  const { withNeeds } = await import('../plan/revise.ts');
   const { lanes, order } = withNeeds(state.plan, id, needs, `${wave}/${id}`);
   const changed = lanes.flatMap((lane, index) => {
     const { needs, place } = state.plan.lanes[index] ?? lane;

@@ -82,8 +82,17 @@ test("a tunnel survives its host's restart, marks a held port, and is fatal on a
   await reaches(reverse, ({ state, marker }) => state === 'up' && !marker);
   expect([await answerAt(remote), await answerAt(local)]).toEqual(['hello', 'hello']);
 
+  const settings = JSON.parse(world.read('nightlane.yaml'));
+  settings.services.tunnel.ssh.local = null;
+  world.write('nightlane.yaml', settings);
+  expect((await run('sync', 'tunnel')).services.map(({ action }) => action)).toEqual([
+    'stopped',
+    'stopped',
+    'restarted',
+  ]);
+
   await stop();
   stop = await start(key('host2'));
-  expect((await reaches(reverse, ({ state }) => state === 'fatal')).marker.remedy).toContain('ssh-keygen -R');
+  expect((await reaches('tunnel', ({ state }) => state === 'fatal')).marker.remedy).toContain('ssh-keygen -R');
   await stop();
 });

@@ -43,6 +43,8 @@ describe.concurrent('a service', () => {
     expect(second).toMatchObject({ action: 'restarted', state: 'up', restarts: 1, port: first.port });
     expect([isAlive(first.pid), await answerAt(db.port)]).toEqual([false, String(db.pid)]);
 
+    expect((await Promise.all([run('restart', 'web'), run('restart', 'web')])).map(({ code }) => code)).toEqual([0, 0]);
+
     world.write('nightlane.yaml', 'services: [broken');
     expect((await run('down')).services.map(({ state }) => state)).toEqual(['stopped', 'stopped']);
     expect([db, second].flatMap(({ pid, supervisor }) => [pid, supervisor]).filter(isAlive)).toEqual([]);

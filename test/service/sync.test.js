@@ -1,4 +1,4 @@
-import { rmSync, utimesSync } from 'node:fs';
+import { rmSync, statSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { withServices } from '../support/services.js';
@@ -65,7 +65,7 @@ describe.concurrent('service sync', () => {
         code: 1,
         stderr: expect.stringMatching(/SYNC FAILED.*Syntax error/is),
       });
-    expect((await run('restart')).code).toBe(1);
+    expect([(await run('restart')).code, (await status('web')).needsPerson]).toEqual([1, true]);
 
     world.write('web/main.sh', 'echo ready; exec sleep 54');
     world.write('web/sub/file', '');
@@ -77,6 +77,19 @@ describe.concurrent('service sync', () => {
 
     withServices(world, { web: { ...settings.web, env: { NEW: 'yes' } } });
     expect((await run('sync')).web).toMatchObject({ action: 'restarted', built: false });
+  });
+
+  test('keeps the environment that up gave, and replaces a deployed link with a folder', async ({ world }) => {
+    const { run, at } = deployed(world, ['web']);
+    world.write('web/main.sh', 'echo "ready $TOKEN $(cat conf/a)"; exec sleep 55');
+    symlinkSync(join(world.write('shared/a', 'one'), '..'), world.path('web/conf'));
+    await world.start(['service', 'up'], { env: { TOKEN: 'abc' } }).done;
+    rmSync(world.path('web/conf'));
+    world.write('web/conf/a', 'one', 0o600);
+
+    expect(actions(await run('sync'))).toEqual({ web: 'restarted' });
+    expect((await run('logs')).entries.map(({ text }) => text)).toEqual(['ready abc one', 'ready abc one']);
+    expect(statSync(at('web/conf/a')).mode & 0o777).toBe(0o600);
   });
 
   test('stops first a program that locks its files', async ({ world }) => {

@@ -25,6 +25,7 @@ export async function useRealAgents(context, world, names, scripts, config = {})
     ? world.spawn('unshare', [...isolate, process.execPath, SERVER], options)
     : world.spawn(process.execPath, [SERVER], options);
   const [, url] = await until(() => /^(http.*)\n/.exec(model.seen.stdout));
+  let inside = (program, args) => [program, args];
   if (canIsolate) {
     const enter = [
       '--target',
@@ -33,7 +34,8 @@ export async function useRealAgents(context, world, names, scripts, config = {})
       ...(asUser.length > 0 ? ['--user', '--preserve-credentials'] : []),
     ];
     const outside = world.start;
-    world.start = (args, more) => world.spawn('nsenter', [...enter, process.execPath, CLI, ...args], more);
+    inside = (program, args) => ['nsenter', [...enter, program, ...args]];
+    world.start = (args, more) => world.spawn(...inside(process.execPath, [CLI, ...args]), more);
     // The namespace cannot be entered once the model is gone, and the world must still stop its waves.
     model.on('exit', () => {
       world.start = outside;
@@ -51,5 +53,5 @@ export async function useRealAgents(context, world, names, scripts, config = {})
       .split('\n')
       .slice(1, -1)
       .map((line) => JSON.parse(line));
-  return { url, requests: (marker) => requests().filter((request) => request.marker === marker) };
+  return { url, inside, requests: (marker) => requests().filter((request) => request.marker === marker) };
 }

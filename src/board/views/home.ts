@@ -48,7 +48,7 @@ export function homeView(places: Places) {
     }
     for (const service of servicesIn(places.folder(project, 'services')).map(serviceStatus)) {
       services.push({ ...service, project });
-      if (service.marker || service.interrupted) needs.push({ kind: 'service', project, service });
+      if (service.needsPerson) needs.push({ kind: 'service', project, service });
     }
     const { last, waivers = [] } = attempt(() => places.history(project)) ?? {};
     const findings = last?.findings.filter(({ id }) => !waivers.some((waiver) => waiver.id === id)).length;

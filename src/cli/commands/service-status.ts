@@ -25,7 +25,7 @@ export async function sync(names: string[], options: JsonOption): Promise<void> 
   if (options.json) return report({ services }, options, String);
   for (const service of services) {
     if (service.error) warn(`SYNC FAILED for ${service.name}: ${service.error}`);
-    else if (service.action === 'updated' || service.action === 'restarted')
+    else if (service.action !== 'unchanged' && service.action !== 'skipped')
       print(plain(`${service.name}: ${inWords(service)}`));
   }
 }
@@ -35,7 +35,7 @@ function inWords({ copied, removed, built, action }: Synced): string {
     copied.length > 0 && `copied ${plural(copied.length, 'file')}`,
     removed.length > 0 && `removed ${plural(removed.length, 'file')}`,
     built && 'built',
-    action === 'restarted' && 'restarted',
+    action !== 'updated' && action,
   ];
   return steps.filter(Boolean).join(', ');
 }

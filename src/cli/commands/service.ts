@@ -83,12 +83,12 @@ function tell(services: Outcome[], options: JsonOption): void {
   if (services.some(({ error }) => error)) process.exitCode = 1;
   if (options.json) return void report({ services }, options, String);
   if (services.length === 0) print('This project has no services.');
-  for (const { name, action, state, port, error, marker, lastExit } of services) {
-    const where = state === 'up' && port ? ` (port ${port})` : '';
+  for (const { name, action, state, port, error, marker, lastExit, retryAt } of services) {
+    const where = state === 'up' && port ? ` ($PORT is ${port})` : '';
     const next =
       state === 'fatal'
         ? marker?.remedy
-        : state === 'stopped'
+        : !retryAt && state !== 'starting'
           ? ''
           : `${lastExit?.remedy ?? ''} It keeps trying; see: nightlane service logs ${name}`;
     if (error) warn(`${name}: ${error}\n${next?.trim()}`.trimEnd());

@@ -35,7 +35,13 @@ function renderDiagnosis({ ok, checks }: Diagnosis): string {
 
 function renderGc({ dryRun, removed, kept, errors, bytes }: GcReport): string {
   const verb = (kind: string) =>
-    kind === 'lost-job' ? (dryRun ? 'would stop' : 'stopped') : dryRun ? 'would remove' : 'removed';
+    kind === 'lost-job' || kind === 'service'
+      ? dryRun
+        ? 'would stop'
+        : 'stopped'
+      : dryRun
+        ? 'would remove'
+        : 'removed';
   const lines = [
     ...removed.map(
       ({ kind, name, reason, bytes, remark }) =>

@@ -27,7 +27,7 @@ export function renderServices(services: ServiceStatus[]): string {
     const log = marker.log.length > 0 ? `\n${indent(plain(marker.log.join('\n')), '  | ')}` : '';
     return `${paint('red', `${name} needs you`)} (${localTime(marker.at)}): ${plain(marker.reason)}\n  ${plain(marker.remedy)}${log}`;
   });
-  return [table(['service', 'state', 'port', 'up for', 'restarts', ''], rows).join('\n'), ...markers].join('\n\n');
+  return [table(['service', 'state', '$PORT', 'up for', 'restarts', ''], rows).join('\n'), ...markers].join('\n\n');
 }
 
 export function serviceDetail({ reason = '', retryAt }: ServiceStatus): string {

@@ -16,6 +16,8 @@ export interface Service extends Pick<ServiceSettings, 'port' | 'live' | 'files'
   cwd: string;
   env: Record<string, string>;
   needs: string[];
+  /** Their fixed ports. It is told of them only as it starts, so a change here is a change of its own. */
+  portsOfNeeds?: number[];
   ready: Given<'ready'> & { timeout: number };
   backoff: number[];
   stuckBackoff: number[];
@@ -52,7 +54,10 @@ export function defineServices(all: Record<string, ServiceSettings>, dir: string
       return [
         {
           ...placed,
-          ready: readiness(settings, /\$\{?PORT\b|%PORT%/.test(run) || settings.port ? { port: true } : undefined),
+          ready: readiness(
+            settings,
+            /\$\{?PORT\b|%PORT%/.test(String(run)) || settings.port ? { port: true } : undefined,
+          ),
         },
       ];
     return tunnelsOf(group, ssh, dir).map((tunnel) => ({
@@ -63,7 +68,11 @@ export function defineServices(all: Record<string, ServiceSettings>, dir: string
     }));
   });
   const membersOf = (group: string) => services.flatMap((each) => (each.group === group ? each.name : []));
-  return services.map((service) => ({ ...service, needs: service.needs.flatMap(membersOf) }));
+  return services.map((service) => ({
+    ...service,
+    needs: service.needs.flatMap(membersOf),
+    portsOfNeeds: services.flatMap(({ group, port }) => (service.needs.includes(group) && port) || []),
+  }));
 }
 
 /** The named services and all that they need, each after its needs. */

@@ -1,11 +1,16 @@
 import { didYouMean } from '../fields.ts';
 import { sortGraph } from '../graph.ts';
 import { NAME_PATTERN, NAME_RULE } from '../names.ts';
+import { resolveUserPath } from '../paths.ts';
 import type { Source } from '../source.ts';
 import { type ServiceSettings, serviceShape } from './schema.ts';
 
 /** The `services` of nightlane.yaml, with every fault of theirs noted in the source. */
-export function readServices(source: Source, given: Record<string, unknown> = {}): Record<string, ServiceSettings> {
+export function readServices(
+  source: Source,
+  dir: string,
+  given: Record<string, unknown> = {},
+): Record<string, ServiceSettings> {
   const names = Object.keys(given);
   const entries = names.map((name) => {
     const at = ['services', name];
@@ -22,6 +27,7 @@ export function readServices(source: Source, given: Record<string, unknown> = {}
       source.complain([...at, 'needs'], unknownService(need, names));
     return [name, service] as const;
   });
+  for (const index of entries.keys()) refuseClashes(source, dir, entries, index);
   const graph = entries.map(([, { needs = [] }]) =>
     needs.map((need) => names.indexOf(need)).filter((index) => index >= 0),
   );
@@ -33,6 +39,22 @@ export function readServices(source: Source, given: Record<string, unknown> = {}
     );
   }
   return Object.fromEntries(entries);
+}
+
+function refuseClashes(source: Source, dir: string, all: (readonly [string, ServiceSettings])[], index: number): void {
+  const [name = '', { port, files } = {}] = all[index] ?? [];
+  const placed = (each: ServiceSettings['files']) =>
+    each && { ...each, from: resolveUserPath(dir, each.from), to: resolveUserPath(dir, each.to) };
+  const own = placed(files);
+  const complain = (key: string, message: string) => source.complain(['services', name, key], message);
+  if (own && own.from === own.to)
+    complain('files', 'files.from and files.to are one folder; remove files, or deploy elsewhere');
+  for (const [other, settings] of all.slice(0, index)) {
+    if (port && settings.port === port) complain('port', `port ${port} is that of ${other} too; give each its own`);
+    const theirs = placed(settings.files);
+    if (own && own.to === theirs?.to && JSON.stringify(own) !== JSON.stringify(theirs))
+      complain('files', `${other} is deployed to the same folder, so the two must have the same "files"`);
+  }
 }
 
 export function unknownService(name: string, known: string[]): string {

@@ -41,7 +41,7 @@ const ssh = mapping({
 }).refine(({ remote, local }) => remote.length + local.length > 0, 'needs a "remote" or a "local" port');
 
 export const serviceShape = {
-  run: text,
+  run: z.union([text, z.array(anyText).min(1)], 'must be a shell command, or a list of a program and its arguments'),
   ssh,
   cwd: text,
   env: variables,

@@ -22,6 +22,7 @@ const ERRORS = [
     class: 'fatal',
     remedy: "If the host's key was meant to change, remove the old one with ssh-keygen -R HOST.",
   },
+  { match: 'Identity file .* not accessible', class: 'fatal', remedy: 'Mend ssh.identity.' },
   {
     match: String.raw`Permission denied \(|Too many authentication failures`,
     class: 'fatal',

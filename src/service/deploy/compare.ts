@@ -10,6 +10,8 @@ export interface Differences {
   removed: string[];
   /** Of every file of the source, as it was seen. */
   sources: Map<string, string>;
+  /** With their modes, parents first. */
+  folders: Map<string, number>;
   /** No stamp has moved, so there is not even a record to update. */
   isSettled: boolean;
 }
@@ -20,23 +22,28 @@ export function compare({ from, to, exclude }: Files, known: Record<string, stri
   const changed: string[] = [];
   const isExcluded = matcher(exclude);
   let settled = 0;
-  const visit = (folder: string) => {
+  const folders = new Map<string, number>();
+  // Where a deployed link is now a folder, the copy would be read through a link that is about to go.
+  const visit = (folder: string, wasLink: boolean) => {
     for (const name of readdirSync(join(from, folder))) {
       const path = folder ? `${folder}/${name}` : name;
       const source = isExcluded(path) || from + sep + path === to ? undefined : statOf(from + sep + path);
-      if (source?.isDirectory()) visit(path);
+      if (source?.isDirectory()) {
+        folders.set(path, source.mode);
+        visit(path, wasLink || Object.hasOwn(known, path));
+      }
       if (!source?.isFile() && !source?.isSymbolicLink()) continue;
       sources.set(path, stampOf(source));
-      const copy = statOf(to + sep + path);
+      const copy = wasLink ? undefined : statOf(to + sep + path);
       if (known[path] === `${stampOf(source)} ${stampOf(copy)}`) settled++;
       else if (!copy || contentOf(join(from, path), source) !== contentOf(join(to, path), copy)) changed.push(path);
     }
   };
-  visit('');
+  visit('', false);
   const removed = Object.keys(known).filter(
     (path) => !sources.has(path) && !isExcluded(path) && statOf(join(to, path)),
   );
-  return { changed, removed, sources, isSettled: settled === sources.size && removed.length === 0 };
+  return { changed, removed, sources, folders, isSettled: settled === sources.size && removed.length === 0 };
 }
 
 export function stampsOf({ to }: Files, { sources }: Differences): Record<string, string> {
@@ -74,5 +81,5 @@ function contentOf(path: string, file: Stats): string {
   } finally {
     closeSync(fd);
   }
-  return `${file.mode & 0o100} ${hash.digest('hex')}`;
+  return `${file.mode & 0o777} ${hash.digest('hex')}`;
 }

@@ -29,15 +29,18 @@ export function stage({ from, to }: Files, { changed }: Differences): void {
 }
 
 /** Each file is the old one or the new, never a part. */
-export function putInPlace({ to }: Files, { changed, removed }: Differences): void {
+export function putInPlace({ to }: Files, { changed, removed, folders }: Differences): void {
   for (const path of removed) {
     rmSync(join(to, path), { force: true });
     for (let folder = dirname(path); folder !== '.' && attempt(() => rmdirSync(join(to, folder)) ?? true); )
       folder = dirname(folder);
   }
+  for (const [path, mode] of folders) mkdirSync(join(to, path), { recursive: true, mode: mode | 0o700 });
   for (const [index, path] of changed.entries()) {
-    mkdirSync(dirname(join(to, path)), { recursive: true });
-    renameSync(join(to, STAGING, String(index)), join(to, path));
+    const place = join(to, path);
+    if (attempt(() => lstatSync(place).isDirectory()) && !attempt(() => rmdirSync(place) ?? true))
+      throw new Error(`${place} is now to be a file, and is a folder with files that no sync put there`);
+    renameSync(join(to, STAGING, String(index)), place);
   }
 }
 

@@ -17,7 +17,7 @@ import { halt, inControl } from '../control.ts';
 import { readOrder } from '../state.ts';
 import { compare, matcher, stampsOf } from './compare.ts';
 import { discardStaged, putInPlace, stage } from './copy.ts';
-import { type Deployment, deploymentFile, deploymentFolder, readDeployment } from './record.ts';
+import { type Deployment, deploymentFile, deploymentFolder, deploymentLock, readDeployment } from './record.ts';
 
 export interface Deployed {
   copied: string[];
@@ -31,7 +31,8 @@ const BUILD_LIMITS = { deadline: 3_600_000, grace: DEFAULT_GRACE_MS };
 export async function deploy(catalog: Catalog, entry: Entry): Promise<Deployed> {
   const { files } = entry.service;
   if (!files) return { copied: [], removed: [], built: false };
-  const lock = await awaitLock(join(makeFolder(deploymentFolder(catalog.home, files)), 'lock'));
+  makeFolder(deploymentFolder(catalog.home, files));
+  const lock = await awaitLock(deploymentLock(catalog.home, files));
   try {
     return await update(catalog, entry, files);
   } finally {
@@ -73,7 +74,7 @@ function copying<T>({ from, to }: Files, act: () => T): T {
   try {
     return act();
   } catch (error) {
-    throw new Error(`copying ${from} to ${to} failed: ${messageOf(error)}`);
+    throw new Error(`copying ${from} to ${to} failed: ${messageOf(error)}. Mend that, and sync again`);
   }
 }
 

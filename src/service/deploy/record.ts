@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Files } from '../../config/services/definition.ts';
 import { digest } from '../../git/project.ts';
 import { attempt } from '../../os/errno.ts';
+import { isLocked } from '../../os/lock.ts';
 import { readRecord } from '../../store/files.ts';
 import { compare } from './compare.ts';
 
@@ -39,4 +40,14 @@ export function whyNotDeployed(home: string, files: Files): string | undefined {
   return readDeployment(home, files).unfinished
     ? 'its files are not wholly deployed; run: nightlane service sync'
     : undefined;
+}
+
+/** The same, once no sync is at work on them. */
+export function failedDeployment(home: string, files: Files): string | undefined {
+  const why = whyNotDeployed(home, files);
+  return why && !isLocked(deploymentLock(home, files)) ? why : undefined;
+}
+
+export function deploymentLock(home: string, files: Files): string {
+  return join(deploymentFolder(home, files), 'lock');
 }

@@ -43,7 +43,11 @@ export function agents(config: Config, roster: Roster, env: Environment): Promis
     if (agent.declared) return ok(label, `declared: ${agent.argv[0]}. It has no hook, so its commands are not gated`);
     const answer = await versionOf(agent.argv, { ...env, ...agent.env });
     if ('fault' in answer)
-      return amiss(label, answer.fault, `Install it again, or set agents.${name}.bin in nightlane.yaml.`);
+      return amiss(
+        label,
+        answer.fault,
+        `See that it runs with this Node, install it again, or set agents.${name}.bin in nightlane.yaml.`,
+      );
     return ok(label, `${answer.version}. Its sign-in is not tried; if it needs one, ${ADAPTERS[agent.kind].signIn}`);
   };
   return Promise.all([...new Set([...BUILT_IN, ...config.agents.keys()])].map(one));

@@ -1,4 +1,4 @@
-import { statfsSync } from 'node:fs';
+import { existsSync, statfsSync } from 'node:fs';
 import { formatSize } from '../../config/size.ts';
 import { listLiveJobs } from '../../job/list.ts';
 import { attempt } from '../../os/errno.ts';
@@ -18,11 +18,16 @@ function commandIn(project: string, here: string, command: string): string {
 
 export function services(here: string): Finding[] {
   const findings = allServices().flatMap((entry) => {
-    const { name, marker, interrupted } = serviceStatus(entry);
-    const run = (verb: string) => commandIn(entry.project, here, `nightlane service ${verb} ${name}`);
-    if (marker)
-      return amiss(`service ${name}`, `${marker.reason} (${marker.at})`, `${marker.remedy} Its log: ${run('logs')}`);
-    return interrupted ? amiss(`service ${name}`, 'it is meant to be up, and its supervisor is gone', run('up')) : [];
+    const { name, marker, reason, interrupted, needsPerson, state } = serviceStatus(entry);
+    const label = `service ${name}`;
+    if (!existsSync(entry.project))
+      return state === 'stopped'
+        ? []
+        : amiss(label, `its project ${entry.project} is gone, and it is ${state}`, 'nightlane gc');
+    const where = entry.project === here ? '' : `In ${entry.project}: `;
+    if (marker) return amiss(label, `${marker.reason} (${marker.at})`, where + marker.remedy, needsPerson);
+    const command = commandIn(entry.project, here, `nightlane service ${interrupted ? 'up' : 'sync'} ${name}`);
+    return needsPerson ? amiss(label, reason?.replace(/; run: .*/, '') ?? state, command) : [];
   });
   return findings.length > 0 ? findings : [ok('services', 'no marker is raised')];
 }

@@ -41,7 +41,12 @@ export async function versionOf(argv: string[], env: Environment): Promise<{ ver
       client: process.pid,
     });
     const said = (tailOf(dir, 'stdout') || tailOf(dir, 'stderr')).split('\n');
-    if (!succeeded(job)) return { fault: [`--version ${describeEnding(job)}`, said.at(-1)].filter(Boolean).join(': ') };
+    if (!succeeded(job))
+      return {
+        fault: [`--version ${describeEnding(job)}`, said.find((line) => /^\S*error/i.test(line)) ?? said.at(-1)]
+          .filter(Boolean)
+          .join(': '),
+      };
     return { version: /\d+\.\d+[\w.+-]*/.exec(said.join(' '))?.[0] ?? 'of an unknown version' };
   } finally {
     removeAll(home);

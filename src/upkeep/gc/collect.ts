@@ -8,7 +8,7 @@ import { listFolder } from '../../store/files.ts';
 import { realHome } from '../../store/home.ts';
 import { findWave } from '../../wave/find.ts';
 import { readWave } from '../../wave/wave.ts';
-import { abandonedScratch, lostJobs, oldCaches, oldJobs } from './files.ts';
+import { abandonedScratch, lostJobs, oldCaches, oldJobs, orphanedServices } from './files.ts';
 import { bytesIn, type Kept, type Litter } from './litter.ts';
 import { halfWave, litterOfWave, namedWave } from './waves.ts';
 
@@ -57,7 +57,11 @@ export async function collectGarbage(request: GcRequest): Promise<GcReport> {
   }
 }
 
-async function* search(home: string, { cwd, wave }: GcRequest, { errors }: GcReport): AsyncGenerator<Litter | Kept> {
+async function* search(
+  home: string,
+  { cwd, wave, light }: GcRequest,
+  { errors }: GcReport,
+): AsyncGenerator<Litter | Kept> {
   if (wave !== undefined) return yield await namedWave(findWave(cwd, wave));
   const { retention } = loadValidConfig(findProject(cwd).dir);
   const trying = async <T>(name: string, find: () => T[] | Promise<T[]>) => {
@@ -69,6 +73,8 @@ async function* search(home: string, { cwd, wave }: GcRequest, { errors }: GcRep
     }
   };
   yield* await trying('lost jobs', () => lostJobs(home));
+  // A drive that is only unmounted must not cost its services while nobody is looking.
+  if (!light) yield* await trying('services', () => orphanedServices(home));
   for (const project of listFolder(join(home, 'projects'))) {
     const folder = join(home, 'projects', project, 'waves');
     for (const name of listFolder(folder)) {

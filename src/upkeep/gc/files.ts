@@ -1,6 +1,8 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Retention } from '../../config/config.ts';
+import { loadConfig, type Retention } from '../../config/config.ts';
 import { plural } from '../../config/plural.ts';
+import { findProject } from '../../git/project.ts';
 import { listLiveJobs } from '../../job/list.ts';
 import { hasKeeper, readJob } from '../../job/record.ts';
 import { recoverJob } from '../../job/recover.ts';
@@ -8,6 +10,9 @@ import { listOpenJobs } from '../../job/registry.ts';
 import { attempt } from '../../os/errno.ts';
 import { awaitLock } from '../../os/lock.ts';
 import { deadScratch, removeAll } from '../../proof/scratch.ts';
+import { allServices } from '../../service/catalog.ts';
+import { retire } from '../../service/control.ts';
+import { serviceStatus } from '../../service/status.ts';
 import { listFolder, readIfThere } from '../../store/files.ts';
 import { expiry, type Litter, modifiedAt } from './litter.ts';
 
@@ -32,10 +37,30 @@ export function lostJobs(home: string): Litter[] {
     }));
 }
 
-export function oldJobs(home: string, { jobs }: Retention): Litter[] {
+/** Nobody could stop it by name any more. */
+export function orphanedServices(home: string): Litter[] {
+  return allServices()
+    .filter((entry) => !existsSync(entry.project) && serviceStatus(entry).state !== 'stopped')
+    .map((entry) => ({
+      kind: 'service',
+      name: entry.name,
+      reason: `its project ${entry.project} is gone`,
+      remove: () => retire(home, entry),
+    }));
+}
+
+/** Each by the retention of the project that it ran in, or by `usual` if that is gone. */
+export function oldJobs(home: string, usual: Retention): Litter[] {
+  const known = new Map<string | undefined, number>();
+  const retentionIn = (cwd: string | undefined) => {
+    if (!known.has(cwd))
+      known.set(cwd, (cwd && existsSync(cwd) ? loadConfig(findProject(cwd).dir).config.retention : usual).jobs);
+    return known.get(cwd) ?? usual.jobs;
+  };
   return entriesOf(join(home, 'jobs')).flatMap(({ name, path }) => {
     // A damaged record is as finished as none.
     const record = attempt(() => readJob(path));
+    const jobs = retentionIn(record?.cwd);
     const why =
       record?.state !== 'running' &&
       expiry(record ? Date.parse(record.endedAt) : modifiedAt(path), record ? jobs : Math.max(jobs, 60_000));

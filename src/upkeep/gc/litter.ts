@@ -6,7 +6,7 @@ import { listFolder } from '../../store/files.ts';
 
 /** One thing that can go. Finding it changes nothing. */
 export interface Litter {
-  kind: 'wave' | 'worktree' | 'job' | 'lost-job' | 'reference' | 'cache' | 'scratch';
+  kind: 'wave' | 'worktree' | 'job' | 'lost-job' | 'service' | 'reference' | 'cache' | 'scratch';
   name: string;
   reason: string;
   /** The folder or file whose bytes are freed. */

@@ -3,6 +3,7 @@ import { plural } from '../../../config/plural.ts';
 import type { HomeView, Need, WaveSummary } from '../../views/home.ts';
 import { useLive } from '../api.ts';
 import { Action, Question } from '../parts/action.tsx';
+import { Cost } from '../parts/cost.tsx';
 import { Badge, Empty, Frame, Prose } from '../parts/frame.tsx';
 import { clock, Elapsed } from '../parts/time.tsx';
 import { lanePath, servicePath, wavePath } from '../router.ts';
@@ -197,7 +198,9 @@ function WaveRow({ wave }: { wave: WaveSummary }) {
       <span class="number">
         <Elapsed {...wave} />
       </span>
-      <span class="number">{wave.tokens !== null && formatCost(wave)}</span>
+      <span class="number">
+        <Cost {...wave} />
+      </span>
     </a>
   );
 }

@@ -1,7 +1,8 @@
-import { formatCost, formatTokens } from '../../../agents/usage.ts';
+import { formatTokens } from '../../../agents/usage.ts';
 import type { WaveView } from '../../views/wave.ts';
 import { useLive } from '../api.ts';
 import { Action, Question } from '../parts/action.tsx';
+import { Cost } from '../parts/cost.tsx';
 import { Remarks } from '../parts/findings.tsx';
 import { Facts, Frame, Head } from '../parts/frame.tsx';
 import { Graph } from '../parts/graph.tsx';
@@ -36,7 +37,8 @@ export function WavePage({ path }: { path: string }) {
                 Started: clock(status.startedAt),
                 Time: <Elapsed {...status} />,
                 'Carries on': status.resumeAt && clock(status.resumeAt),
-                Cost: status.tokens !== null && formatCost(status) + (budget?.cost ? ` of $${budget.cost}` : ''),
+                Cost: status.tokens !== null && <Cost {...status} />,
+                Budget: budget?.cost && `$${budget.cost}`,
                 Tokens: formatTokens(status.tokens),
                 [hasLanded ? 'To take it' : 'Branch']: branch && (
                   <code>{hasLanded ? `git merge ${branch}` : branch}</code>

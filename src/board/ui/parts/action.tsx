@@ -74,7 +74,7 @@ export function Question({ approval: { id, command, reason, expiresAt } }: { app
     <div class="question">
       <pre>{command}</pre>
       <p class="dim">
-        {reason} It is refused at {clock(expiresAt)}.
+        {reason} Unanswered, it is refused at {clock(expiresAt)}.
       </p>
       <div class="actions">
         <Action label="Approve" tone="primary" path={`/approvals/${id}`} body={{ outcome: 'approved' }} />

@@ -1,8 +1,8 @@
 import { useState } from 'preact/hooks';
-import { formatCost } from '../../../agents/usage.ts';
 import { formatDuration } from '../../../config/duration.ts';
 import type { Span } from '../../../wave/timeline.ts';
 import type { WaveView } from '../../views/wave.ts';
+import { Cost } from './cost.tsx';
 import { Badge, Prose } from './frame.tsx';
 import { clock, Elapsed, useNow } from './time.tsx';
 
@@ -65,7 +65,12 @@ export function Timeline({ view: { status, timeline }, path }: { view: WaveView;
                 <span class="dim clip">
                   {lane.resumeAt && `until ${clock(lane.resumeAt)}: `}
                   <Prose
-                    text={lane.reason ?? lane.activity ?? (lane.attempts > 1 ? `${lane.attempts} attempts` : '')}
+                    text={
+                      lane.approvals.map(({ command }) => `asks to run ${command}`)[0] ??
+                      lane.reason ??
+                      lane.activity ??
+                      (lane.attempts > 1 ? `${lane.attempts} attempts` : '')
+                    }
                   />
                 </span>
               </span>
@@ -85,7 +90,9 @@ export function Timeline({ view: { status, timeline }, path }: { view: WaveView;
               <span class="number">
                 <Elapsed {...lane} />
               </span>
-              <span class="number">{lane.tokens !== null && formatCost(lane)}</span>
+              <span class="number">
+                <Cost {...lane} />
+              </span>
             </a>
           ))}
       </div>
