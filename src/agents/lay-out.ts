@@ -1,5 +1,6 @@
-import { rmSync, symlinkSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { link } from '../os/files.ts';
 import { writeAtomic } from '../store/files.ts';
 import { makeFolder } from '../store/home.ts';
 import type { Launch } from './types.ts';
@@ -14,6 +15,6 @@ export function layOut({ folders = [], files = {}, homeLinks = {} }: Launch, age
   rmSync(agentHome, { recursive: true, force: true });
   for (const [name, target] of Object.entries(homeLinks)) {
     makeFolder(dirname(join(agentHome, name)));
-    symlinkSync(target, join(agentHome, name));
+    link(target, join(agentHome, name));
   }
 }

@@ -6,6 +6,7 @@ export type Duration = number | string;
 
 export function milliseconds(duration: Duration | undefined): number | undefined {
   const ms = typeof duration === 'string' ? parseDuration(duration) : duration;
+  if (ms === Number.POSITIVE_INFINITY) return undefined;
   if (duration === undefined || (ms !== undefined && ms >= 0)) return ms;
   throw new NightlaneError('usage', `${duration} is not a duration.`, `Give milliseconds, or ${DURATION_FORMS}.`);
 }

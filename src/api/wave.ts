@@ -68,7 +68,7 @@ function handleOf(wave: Wave, cwd: string): WaveHandle {
       refuseInsideLane();
       return control.resume(target(lane), note);
     },
-    collect: (out) => collect(wave, out),
+    collect: (out) => collect(wave, out && resolve(cwd, out)),
   };
 }
 

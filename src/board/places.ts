@@ -112,5 +112,5 @@ export class Places {
 }
 
 export function missing(what: string): never {
-  throw new NightlaneError('not-found', `There is no ${what}.`, 'It may have been removed by gc.');
+  throw new NightlaneError('not-found', `There is no ${what}.`, 'The address is mistyped, or that has been removed.');
 }

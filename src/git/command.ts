@@ -14,7 +14,7 @@ export interface GitPlace {
   /** If given, these are the only filters and drivers that may run: those that were set up before the wave. */
   programs?: ProgramSettings;
   /** Locks that git holds for as long as it runs, even if its caller dies first. */
-  lockFds?: number[];
+  lockFds?: (number | undefined)[];
 }
 
 export interface GitResult {
@@ -28,6 +28,7 @@ const SETTINGS = [
   `core.hooksPath=${devNull}`,
   'core.fsmonitor=false',
   'core.ignoreStat=false',
+  'core.longpaths=true',
   'gc.auto=0',
   'maintenance.auto=false',
   'commit.gpgSign=false',
@@ -91,6 +92,7 @@ function spawnGit(
   env?: Environment,
 ) {
   const options = [...SETTINGS, ...settings].flatMap((setting) => ['-c', setting]);
+  const held = lockFds.filter((fd) => fd !== undefined);
   const location = [`--git-dir=${gitDir}`, ...(workTree ? [`--work-tree=${workTree}`] : [])];
   const child = spawn('git', [...location, ...options, ...args], {
     cwd: workTree ?? '/',
@@ -102,9 +104,9 @@ function spawnGit(
       GIT_OPTIONAL_LOCKS: '0',
       GIT_TERMINAL_PROMPT: '0',
     },
-    stdio: ['pipe', 'pipe', 'pipe', ...lockFds],
+    stdio: ['pipe', 'pipe', 'pipe', ...held],
     // Out of its caller's group, so that a kill of that group cannot leave a lock file behind.
-    detached: lockFds.length > 0,
+    detached: held.length > 0,
     windowsHide: true,
   });
   const output = { stdout: [] as Buffer[], stderr: [] as Buffer[] };

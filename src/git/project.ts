@@ -2,6 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { CONFIG_FILE, toName } from '../config/names.ts';
+import { digest } from '../store/digest.ts';
+import { NightlaneError } from '../store/errors.ts';
 import { withoutGitLocation } from './command.ts';
 
 export interface Repository {
@@ -24,6 +26,8 @@ export function findProject(cwd: string): Project {
 
 /** The folder as a project, then each folder above it in its repository. */
 export function enclosingProjects(cwd: string): [Project, ...Project[]] {
+  if (!existsSync(cwd))
+    throw new NightlaneError('not-found', `The folder ${cwd} does not exist.`, "Name the project's folder.");
   const dir = realpathSync.native(cwd);
   const { status, stdout, stderr, error } = spawnSync(
     'git',
@@ -32,6 +36,7 @@ export function enclosingProjects(cwd: string): [Project, ...Project[]] {
       cwd: dir,
       env: { ...withoutGitLocation(process.env), LC_ALL: 'C' },
       encoding: 'utf8',
+      windowsHide: true,
     },
   );
   if (status !== 0) return [{ dir, whyPlain: error ? 'git is not installed; install it' : explainRefusal(stderr) }];
@@ -57,12 +62,6 @@ export function projectFolder(home: string, { dir, repository }: Project): strin
 
 export function repositoryLock(home: string, commonDir: string): string {
   return join(home, 'locks', `repository-${digest(commonDir)}.lock`);
-}
-
-/** FNV-1a. Loading node:crypto for this would be a twentieth of the time of `status`. */
-export function digest(text: string): string {
-  const mix = (hash: bigint, byte: number) => BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
-  return Buffer.from(text).reduce(mix, 0xcbf29ce484222325n).toString(16).padStart(16, '0');
 }
 
 function explainRefusal(stderr: string): string {

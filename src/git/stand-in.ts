@@ -1,6 +1,7 @@
-import { appendFileSync, copyFileSync, lstatSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, copyFileSync, lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt } from '../os/errno.ts';
+import { rename } from '../os/files.ts';
 import { type GitPlace, git } from './command.ts';
 import { placeOf, type Worktree } from './worktree.ts';
 
@@ -14,7 +15,11 @@ export async function withStandIn<T>(
   standIn: string,
   use: () => Promise<T>,
 ): Promise<T> {
-  const attachTo = (gitDir: string) => writeFileSync(join(worktree.path, '.git'), `gitdir: ${gitDir}\n`);
+  const attachTo = (gitDir: string) => {
+    // Git hides this file on Windows, and a hidden file cannot be opened to be replaced.
+    if (process.platform === 'win32') rmSync(join(worktree.path, '.git'), { force: true });
+    writeFileSync(join(worktree.path, '.git'), `gitdir: ${gitDir}\n`);
+  };
   // A job that an earlier conductor started may be using the copy at this moment.
   if (!isMarked(standIn)) await copyRepository(repository, worktree, standIn);
   attachTo(standIn);
@@ -49,7 +54,7 @@ async function copyRepository(repository: GitPlace, worktree: Worktree, standIn:
   for (const folder of ['info', 'hooks']) mkdirSync(join(staging, folder), { recursive: true });
   attempt(() => copyFileSync(join(repository.gitDir, 'info/exclude'), join(staging, 'info/exclude')));
   writeFileSync(join(staging, IN_USE), '');
-  renameSync(staging, standIn);
+  rename(staging, standIn);
 }
 
 function isMarked(standIn: string): boolean {

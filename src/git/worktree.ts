@@ -2,6 +2,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { attempt } from '../os/errno.ts';
+import { isSamePath } from '../os/files.ts';
 import { awaitLock } from '../os/lock.ts';
 import { listFolder, readIfThere } from '../store/files.ts';
 import { makeFolder } from '../store/home.ts';
@@ -59,7 +60,7 @@ function forgetWorktree({ gitDir }: GitPlace, path: string): void {
   for (const name of listFolder(join(gitDir, 'worktrees'))) {
     const entry = join(gitDir, 'worktrees', name);
     const link = attempt(() => readIfThere(join(entry, 'gitdir')))?.replace(/\n$/, '');
-    if (link && resolve(entry, link) === join(path, '.git')) rmSync(entry, { recursive: true, force: true });
+    if (link && isSamePath(resolve(entry, link), join(path, '.git'))) rmSync(entry, { recursive: true, force: true });
   }
 }
 

@@ -1,7 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
-import { isLocked, type Lock, tryLock } from '../os/lock.ts';
+import { awaitLock, isLocked, type Lock, tryLock } from '../os/lock.ts';
 import { spawnOwn } from '../os/own-process.ts';
 
 /* A crew is the process that drives a folder of the state, a wave's or a service's, and that process's sentinel. */
@@ -12,18 +12,20 @@ export type Leader = 'conductor' | 'supervisor';
 export const CREW_LOCK_FD = 3;
 
 /** Handed from the client to the leader to the sentinel, so it is held for as long as any of them lives. */
-export const crewLock = (dir: string) => join(dir, 'crew.lock');
+const crewLock = (dir: string) => join(dir, 'crew.lock');
+export const tryCrewLock = (dir: string) => tryLock(crewLock(dir), 'handed-on');
+export const awaitCrewLock = (dir: string) => awaitLock(crewLock(dir), 'handed-on');
 export const crewLog = (leader: Leader, dir: string) => join(dir, `${leader}.log`);
 
 export function hasCrew({ dir }: { dir: string }): boolean {
-  return isLocked(crewLock(dir));
+  return isLocked(crewLock(dir), 'handed-on');
 }
 
 /** Gives the folder a leader, with this process's environment, unless it has one. */
 export function startCrew(
   leader: Leader,
   { dir }: { dir: string },
-  lock: Lock | undefined = tryLock(crewLock(dir)),
+  lock: Lock | undefined = tryCrewLock(dir),
 ): ChildProcess | undefined {
   if (!lock) return undefined;
   try {
@@ -37,7 +39,7 @@ export function startCrew(
 export function spawnMember(
   leader: Leader,
   args: [dir: string, role: Leader | 'sentinel', strikes: string],
-  lockFd: number,
+  lockFd: number | undefined,
 ): ChildProcess {
   const log = openSync(crewLog(leader, args[0]), 'a', 0o600);
   try {

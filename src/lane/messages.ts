@@ -1,6 +1,7 @@
-import { closeSync, constants, copyFileSync, openSync, renameSync, writeFileSync } from 'node:fs';
+import { closeSync, constants, copyFileSync, openSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { OutputReader, wasCut } from '../job/output.ts';
+import { rename } from '../os/files.ts';
 import { makeFolder } from '../store/home.ts';
 import type { LaneContext } from './context.ts';
 import { lanePaths } from './paths.ts';
@@ -17,7 +18,7 @@ export function saveMessage({ wave, lane }: LaneContext, message: string | { job
   } finally {
     closeSync(fd);
   }
-  renameSync(`${path}.tmp`, path);
+  rename(`${path}.tmp`, path);
   return typeof message !== 'string' && wasCut(message.jobDir, 'stdout') ? [MESSAGE_CUT] : [];
 }
 

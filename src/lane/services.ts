@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { portToWatch, type Service } from '../config/services/definition.ts';
-import { crewLock } from '../job/crew.ts';
 import { leasePort, type PortLease } from '../job/port.ts';
 import { hasKeeper } from '../job/record.ts';
 import { lastLines } from '../service/log.ts';
@@ -96,7 +95,7 @@ export class LaneServices {
         port: this.#leases.get(service.name)?.port ?? 0,
         label: `${wave.name}/${lane.id}/service/${service.name}`,
         signal: stopper.signal,
-        tether: { lock: crewLock(wave.dir), folder: lanePaths(wave.dir, lane.id).dir },
+        tether: { wave: wave.dir, folder: lanePaths(wave.dir, lane.id).dir },
         env: () => environmentOf(context, progress),
         waitsFor: () => service.needs.find((need) => readState(this.#dir(need)).state !== 'up'),
         adapt: (spec) =>

@@ -1,9 +1,17 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { findProgram } from './programs.ts';
+import { kernel32 } from './windows/api.ts';
+
+const setExecutionState = kernel32<[number]>('uint32_t SetThreadExecutionState(uint32_t)');
+const [CONTINUOUS, SYSTEM_REQUIRED] = [0x80000000, 1];
 
 /** Keeps the machine from idle sleep, where the system has a program for that. The result allows sleep again. */
 export function keepAwake(why: string): () => Promise<void> {
+  if (process.platform === 'win32') {
+    setExecutionState(CONTINUOUS + SYSTEM_REQUIRED);
+    return async () => void setExecutionState(CONTINUOUS);
+  }
   const [name = '', ...args] =
     process.platform === 'darwin'
       ? ['caffeinate', '-i']

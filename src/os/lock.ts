@@ -3,32 +3,36 @@ import { errnoOf } from './errno.ts';
 import { flock } from './linux/flock.ts';
 import { openLocked } from './portable/open-locked.ts';
 import { sleepSync } from './sleep.ts';
+import { lockOnWindows } from './windows/lock.ts';
 
 /**
  * A lock that the kernel releases when its last holder dies. A child that is given `fd` holds it too.
  * Lock files are never deleted: a new file of the same name would be a second lock.
  */
 export interface Lock {
-  fd: number;
+  /** On Windows, only a lock that is `handed-on` has one. */
+  fd?: number;
   release(): void;
 }
 
+/** All users of one file must name the same kind, since Windows needs another mechanism for a lock that children inherit. */
+type Kind = 'plain' | 'handed-on';
+
 const RETRY_MS = 20;
 
-export function tryLock(path: string): Lock | undefined {
+export function tryLock(path: string, kind?: Kind): Lock | undefined {
   for (;;) {
-    const fd = acquire(path, 'exclusive');
-    if (fd !== undefined) return inheritedLock(fd);
+    const lock = acquire(path, 'exclusive', kind);
     // A process that is only looking holds a shared lock for a moment. That is no reason to give up.
-    if (isLocked(path)) return undefined;
+    if (lock || isLocked(path, kind)) return lock;
   }
 }
 
-export function isLocked(path: string): boolean {
+export function isLocked(path: string, kind?: Kind): boolean {
   try {
-    const fd = acquire(path, 'shared');
-    if (fd !== undefined) closeSync(fd);
-    return fd === undefined;
+    const look = acquire(path, 'shared', kind);
+    look?.release();
+    return !look;
   } catch (error) {
     if (errnoOf(error) === 'ENOENT') return false;
     throw error;
@@ -36,9 +40,9 @@ export function isLocked(path: string): boolean {
 }
 
 /** For locks that are held briefly. */
-export async function awaitLock(path: string): Promise<Lock> {
+export async function awaitLock(path: string, kind?: Kind): Promise<Lock> {
   for (;;) {
-    const lock = tryLock(path);
+    const lock = tryLock(path, kind);
     if (lock) return lock;
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
@@ -47,21 +51,18 @@ export async function awaitLock(path: string): Promise<Lock> {
 /** Blocks the whole process, at no cost, until the lock is free. */
 export function sleepOnLock(path: string): Lock {
   for (;;) {
-    const fd = acquire(path, 'exclusive', true);
-    if (fd !== undefined) return inheritedLock(fd);
+    const lock = acquire(path, 'exclusive', 'plain', true);
+    if (lock) return lock;
     sleepSync(500);
   }
 }
 
-export function inheritedLock(fd: number): Lock {
-  return { fd, release: () => closeSync(fd) };
-}
-
-function acquire(path: string, mode: 'shared' | 'exclusive', wait = false): number | undefined {
+function acquire(path: string, mode: 'shared' | 'exclusive', kind: Kind = 'plain', wait = false): Lock | undefined {
+  if (process.platform === 'win32' && kind === 'plain') return lockOnWindows(path, mode, wait);
   const flags = mode === 'shared' ? constants.O_RDONLY : constants.O_RDWR | constants.O_CREAT;
-  if (process.platform !== 'linux') return openLocked(path, flags, mode, wait);
-  const fd = openSync(path, flags, 0o600);
-  if (flock(fd, mode, wait)) return fd;
+  const fd = process.platform === 'linux' ? openSync(path, flags, 0o600) : openLocked(path, flags, mode, wait);
+  if (fd === undefined) return undefined;
+  if (process.platform !== 'linux' || flock(fd, mode, wait)) return { fd, release: () => closeSync(fd) };
   closeSync(fd);
   return undefined;
 }

@@ -2,7 +2,10 @@ import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 import { attempt } from './errno.ts';
 import type { Environment } from './types.ts';
+import { type Invocation, invocationOf, variable } from './windows/command-line.ts';
 
+/** Those of PATHEXT that are programs, and not documents for Windows Script Host. */
+const STARTABLE = /\.(com|exe|bat|cmd|ps1)$/i;
 const windows = process.platform === 'win32';
 
 /** The executable that a shell would run for this name. */
@@ -17,8 +20,16 @@ export function programExists(name: string, env: Environment, cwd: string): bool
 
 /** The command line that runs a user's shell command: with bash where there is one. */
 export function shellCommand(text: string, env: Environment): string[] {
-  if (windows) return [env.ComSpec ?? 'cmd.exe', '/d', '/s', '/c', text];
+  if (windows) return [variable(env, 'ComSpec') ?? 'cmd.exe', '/d', '/s', '/c', text];
   return [findProgram('bash', env, '/') ? 'bash' : '/bin/sh', '-c', text];
+}
+
+/** The same, for `child_process` itself. */
+export function shellInvocation(text: string, env: Environment): Invocation {
+  const [program = '', ...args] = shellCommand(text, env);
+  return windows
+    ? invocationOf(program, args, { env, read: () => undefined, find: () => undefined })
+    : { program, args };
 }
 
 /** A command line as a person would paste it into a shell. */
@@ -29,9 +40,17 @@ export function quoteCommand(argv: readonly string[]): string {
 function candidates(name: string, env: Environment, cwd: string): string[] {
   if (name === '') return [];
   const isPath = name.includes('/') || (windows && name.includes('\\'));
-  const folders = isPath ? [''] : (env.PATH ?? env.Path ?? '/usr/bin:/bin').split(delimiter);
-  const endings = windows ? ['.exe', '.com', ''] : [''];
-  return folders.flatMap((folder) => endings.map((ending) => resolve(cwd, folder, name + ending)));
+  const search = (windows ? variable(env, 'PATH')?.replaceAll('"', '') : env.PATH) ?? '/usr/bin:/bin';
+  const endings = windows && !STARTABLE.test(name) ? windowsEndings(env) : [''];
+  return (isPath ? [''] : search.split(delimiter)).flatMap((folder) =>
+    endings.map((ending) => resolve(cwd, folder, name + ending)),
+  );
+}
+
+/** npm puts a shell script with no ending beside each shim, which Windows cannot start. */
+function windowsEndings(env: Environment): string[] {
+  const listed = (variable(env, 'PATHEXT') ?? '.com;.exe;.bat;.cmd').toLowerCase().split(';');
+  return [...listed.filter((ending) => STARTABLE.test(ending)), '.ps1'];
 }
 
 function isExecutable(path: string): boolean {

@@ -57,13 +57,14 @@ export interface Spawned {
 export type Environment = Record<string, string | undefined>;
 
 export interface Guarantee {
-  name: 'subreaper' | 'best-effort';
+  name: 'subreaper' | 'job-object' | 'best-effort';
   /** What this system cannot promise. */
   caveat?: string;
 }
 
 export interface Processes {
   guarantee: Guarantee;
+  listsPorts: boolean;
   identify(pid: number): ProcessId | undefined;
   describe(id: ProcessId): ProcessDetails;
   /** With the pid that the process itself sees, which differs in a sandbox. */

@@ -31,7 +31,7 @@ export function jsonSchemas(): Record<string, unknown> {
   const lane = keys(laneShape)
     .extend({ id: laneShape.id.meta({ pattern: NAME_PATTERN.source }) })
     .meta({ oneOf: ['prompt', 'brief', 'run'].map((key) => ({ required: [key] })) });
-  const plan = keys({ ...planShape, defaults: keys(defaultsShape) }).extend({ lanes: z.array(lane) });
+  const plan = keys({ ...planShape, defaults: keys(defaultsShape) }).extend({ lanes: z.array(lane).min(1) });
   const config = keys({
     ...configShape,
     gate: keys(gateShape),
@@ -46,7 +46,7 @@ export function jsonSchemas(): Record<string, unknown> {
   });
   return {
     'plan.schema.json': convert(plan, 'A nightlane plan'),
-    'nightlane.schema.json': convert(config, 'nightlane.yaml'),
+    'nightlane.schema.json': { ...convert(config, 'nightlane.yaml'), type: ['object', 'null'] },
   };
 }
 

@@ -44,7 +44,7 @@ export function loadPlan(source: Source, around: PlanSurroundings): Plan {
     const at = ['lanes', index];
     const own = source.fields(laneShape, entry ?? '', at);
     if (!isMapping(entry)) return { own };
-    const givenKeys = Object.keys(entry).filter((key) => entry[key] !== null);
+    const givenKeys = Object.keys(entry).filter((key) => entry[key] !== null && entry[key] !== undefined);
     if (!givenKeys.includes('id')) source.complain(at, 'this lane has no id');
     const task = tasks.read(own, givenKeys, at);
     return { own, task, judges: judges.read(own, task, at) };

@@ -1,5 +1,6 @@
-import { readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { errnoOf } from '../os/errno.ts';
+import { rename } from '../os/files.ts';
 import { NightlaneError } from './errors.ts';
 
 /** The version of everything in the state folder. */
@@ -9,7 +10,7 @@ export const FORMAT = 1;
 export function writeAtomic(path: string, content: string | Buffer, { durable = false } = {}): void {
   const temporary = `${path}.${process.pid}.tmp`;
   writeFileSync(temporary, content, { mode: 0o600, flush: durable });
-  renameSync(temporary, path);
+  rename(temporary, path);
 }
 
 export function writeRecord(path: string, record: object, options?: { durable: boolean }): void {

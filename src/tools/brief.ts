@@ -38,8 +38,8 @@ export function brief(status: WaveStatus, only?: string) {
   const counts: Record<string, number> = {};
   for (const lane of lanes) counts[lane.state] = (counts[lane.state] ?? 0) + 1;
   const isShown = (lane: LaneStatus) =>
-    only ? lane.id === only : lanes.length <= LANES_LISTED || lane.reason !== undefined;
-  const shown = lanes.filter(isShown).sort((a, b) => Number(a.state === 'skipped') - Number(b.state === 'skipped'));
+    only ? lane.id === only : lanes.length <= LANES_LISTED || (lane.reason !== undefined && lane.state !== 'skipped');
+  const shown = lanes.filter(isShown);
   return {
     wave,
     state,

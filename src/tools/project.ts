@@ -94,8 +94,9 @@ export const services = defineTool({
       if (action === 'down') return stopServices(catalog, names);
       return startServices(catalog, names, { restart: action === 'restart', timeoutMs: READY_WAIT_MS });
     };
+    const all = await act();
     return {
-      services: (await act()).map(({ name, state, restarts, port, error, reason, marker, log }) => ({
+      services: all.map(({ name, state, restarts, port, error, reason, marker, log }) => ({
         ...{
           name,
           state,
@@ -107,7 +108,7 @@ export const services = defineTool({
         log:
           action === 'logs'
             ? unlessEmpty(
-                lastLines(log, LOG_LINES).map((line) => clip(line)),
+                lastLines(log, Math.ceil(LOG_LINES / all.length)).map((line) => clip(line)),
                 LOG_LINES,
               )
             : undefined,

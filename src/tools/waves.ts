@@ -30,7 +30,7 @@ const lane = z
     services: names,
     agent: z.string(),
     model: z.string(),
-    review: z.string().describe('An agent that must approve the diff'),
+    review: z.union([z.boolean(), z.string()]).describe("Have an agent approve the diff: true, or the agent's name"),
     attempts: z.int(),
     deadline: z.string().describe('Such as 30m'),
   })
@@ -77,6 +77,7 @@ export const lanes = defineTool({
       out: z.string(),
       report: z.string(),
       files: names,
+      moreMissing: z.number(),
       suspect: z.array(z.object({ id: z.string(), reason: z.string() })),
       missing: z.array(z.object({ id: z.string(), reason: z.string() })),
     })
@@ -118,7 +119,8 @@ export const lanes = defineTool({
       report,
       files: files.length <= LANES_LISTED ? files : undefined,
       suspect: doubts(all.filter(({ suspect }) => suspect)) ?? [],
-      missing: doubts(all.filter(({ file }) => !file)),
+      missing: doubts(all.filter(({ file }) => !file).slice(0, LANES_LISTED)),
+      moreMissing: Math.max(0, all.filter(({ file }) => !file).length - LANES_LISTED) || undefined,
     };
   },
 });

@@ -1,12 +1,13 @@
-import { mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { attend } from '../gate/asking/audience.ts';
 import { manifestOf } from '../gate/policy/manifest.ts';
 import { moveBranch, waveBranch, wavesWithBranches } from '../git/refs.ts';
-import { crewLock, startCrew } from '../job/crew.ts';
+import { awaitCrewLock, startCrew } from '../job/crew.ts';
 import { recoverLostJobs } from '../job/recover.ts';
 import { errnoOf } from '../os/errno.ts';
-import { awaitLock, type Lock } from '../os/lock.ts';
+import { rename } from '../os/files.ts';
+import type { Lock } from '../os/lock.ts';
 import { ungatedAgents } from '../plan/notes.ts';
 import { NightlaneError } from '../store/errors.ts';
 import { writeRecord } from '../store/files.ts';
@@ -62,7 +63,7 @@ export async function chooseName(
 async function claimFolder(folder: string, snapshot: Snapshot): Promise<Lock | undefined> {
   const staging = mkdtempSync(join(folder, '.new-'));
   const paths = wavePaths(staging);
-  const lock = await awaitLock(crewLock(staging));
+  const lock = await awaitCrewLock(staging);
   try {
     makeFolder(paths.inbox);
     writeFileSync(paths.journal, '', { mode: 0o600 });
@@ -70,8 +71,8 @@ async function claimFolder(folder: string, snapshot: Snapshot): Promise<Lock | u
     writeRecord(paths.snapshot, snapshot, { durable: true });
     // Windows cannot rename a folder in which a file is open.
     if (process.platform === 'win32') lock.release();
-    renameSync(staging, join(folder, snapshot.name));
-    return process.platform === 'win32' ? awaitLock(crewLock(join(folder, snapshot.name))) : lock;
+    rename(staging, join(folder, snapshot.name));
+    return process.platform === 'win32' ? awaitCrewLock(join(folder, snapshot.name)) : lock;
   } catch (error) {
     if (process.platform !== 'win32') lock.release();
     rmSync(staging, { recursive: true, force: true });

@@ -1,4 +1,4 @@
-import { fdatasyncSync, ftruncateSync, openSync, writeFileSync } from 'node:fs';
+import { fdatasyncSync, openSync, truncateSync, writeFileSync } from 'node:fs';
 import { LineReader } from '../store/lines.ts';
 import { apply } from './apply.ts';
 import type { JournalEntry, WaveEvent } from './events.ts';
@@ -42,7 +42,7 @@ export class Journal extends JournalReader {
     this.#onAppend = onAppend;
     this.#fd = openSync(wavePaths(wave.dir).journal, 'a', 0o600);
     // A line that a kill tore was never acted on.
-    ftruncateSync(this.#fd, this.offset);
+    truncateSync(wavePaths(wave.dir).journal, this.offset);
   }
 
   /** The state changes by reading back what was written, so it is always what a new conductor would see. */

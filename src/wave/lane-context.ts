@@ -1,3 +1,4 @@
+import type { GitPlace } from '../git/command.ts';
 import { repositoryLock } from '../git/project.ts';
 import { waveBranch } from '../git/refs.ts';
 import type { LaneContext, LaneGit } from '../lane/context.ts';
@@ -10,7 +11,7 @@ import { laneState } from './state.ts';
 import { type Wave, wavePaths } from './wave.ts';
 
 /** Connects the lanes of one wave to its journal, its repository and each other. */
-export function laneContexts(wave: Wave, journal: Journal, lockFd: number) {
+export function laneContexts(wave: Wave, journal: Journal, lockFd: number | undefined) {
   const { home } = wavePaths(wave.dir);
   const env = callerEnvironment();
   // A relative path would mean another folder in each lane.
@@ -62,7 +63,7 @@ export function laneContexts(wave: Wave, journal: Journal, lockFd: number) {
   });
 }
 
-export function laneGit({ dir, name, git }: Wave, lockFds: number[] = []): LaneGit | undefined {
+export function laneGit({ dir, name, git }: Wave, lockFds: GitPlace['lockFds'] = []): LaneGit | undefined {
   if (!git) return undefined;
   const { commonDir, settings, programs, subfolder, setup, extras } = git;
   const lockPath = repositoryLock(wavePaths(dir).home, commonDir);

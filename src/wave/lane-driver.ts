@@ -17,7 +17,7 @@ export class LaneDriver {
   readonly #onEnd: () => void;
   readonly #driving = new Map<string, AbortController>();
 
-  constructor(wave: Wave, journal: Journal, lockFd: number, onEnd: () => void) {
+  constructor(wave: Wave, journal: Journal, lockFd: number | undefined, onEnd: () => void) {
     this.#wave = wave;
     this.#journal = journal;
     this.#contextFor = laneContexts(wave, journal, lockFd);

@@ -20,6 +20,8 @@ import type { Wave } from './wave.ts';
 export type LogItem =
   Entry | { kind: 'heading' | 'output'; text: string } | { kind: 'bytes'; stream: Stream; bytes: Buffer };
 
+type Reader = ((flush: boolean) => Iterable<LogItem>) & { rest?(): string };
+
 const STREAMS = ['stdout', 'stderr'] as const;
 const LONGEST_LINE = 65536;
 
@@ -60,7 +62,7 @@ export class LaneLog {
   readonly #wave: Wave;
   readonly #raw: boolean;
   #finishedStep = -1;
-  #current: ((flush: boolean) => Iterable<LogItem>)[] | undefined;
+  #current: Reader[] | undefined;
 
   constructor(wave: Wave, { id }: Lane, raw: boolean) {
     this.id = id;
@@ -82,6 +84,11 @@ export class LaneLog {
       this.#finishedStep = step;
       this.#current = undefined;
     }
+  }
+
+  /** The lines that have been begun and not ended. */
+  unfinished(): string[] {
+    return this.#current?.flatMap((read) => read.rest?.() || []) ?? [];
   }
 
   #heading(stage: Stage, { command }: JobRecord): string {
@@ -107,7 +114,7 @@ function linesOf(dir: string, stream: Stream) {
   const reader = new OutputReader(dir, stream);
   const decoder = new StringDecoder('utf8');
   let rest = '';
-  return function* (flush: boolean): Generator<LogItem> {
+  const read = function* (flush: boolean): Generator<LogItem> {
     for (const bytes of reader.readNew()) {
       rest += decoder.write(bytes);
       const end = rest.lastIndexOf('\n') + 1 || (rest.length > LONGEST_LINE ? rest.length : 0);
@@ -118,4 +125,5 @@ function linesOf(dir: string, stream: Stream) {
     yield { kind: 'output', text: rest };
     rest = '';
   };
+  return Object.assign(read, { rest: () => rest });
 }

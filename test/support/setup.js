@@ -11,9 +11,16 @@ const SYSTEM_FOLDERS = ['/usr/bin', '/bin', '/usr/sbin', '/sbin'];
 export default function setup({ provide }) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'nl-')));
   chmodSync(root, 0o755);
-  symlinkSync(join(process.cwd(), 'node_modules'), join(root, 'node_modules'));
+  symlinkSync(join(process.cwd(), 'node_modules'), join(root, 'node_modules'), 'junction');
   execFileSync(process.execPath, ['scripts/build.js', join(root, 'dist')], { stdio: 'inherit' });
 
+  provide('root', root);
+  // The tests for Windows run no agent, and links there need a privilege.
+  if (process.platform !== 'win32') linkPrograms(root);
+  return () => rmSync(root, { recursive: true, force: true, maxRetries: 3 });
+}
+
+function linkPrograms(root) {
   const bin = join(root, 'bin');
   mkdirSync(bin);
   const taken = new Set([...AGENTS, ...KEEP_AWAKE, 'nightlane']);
@@ -25,6 +32,4 @@ export default function setup({ provide }) {
     }
   }
   symlinkSync(join(root, 'dist/nightlane.cjs'), join(bin, 'nightlane'));
-  provide('root', root);
-  return () => rmSync(root, { recursive: true, force: true, maxRetries: 3 });
 }

@@ -24,10 +24,18 @@ export interface Hook {
 /** The program that a CLI must run before each of its tools that the gate judges. */
 export function hookFor(agent: HookedAgent, { scratch, askTimeout }: Call): Hook {
   const patience = Math.min(askTimeout, LONGEST_WAIT_MS) + MARGIN_MS;
-  const argv = ['/bin/sh', '-c', GUARDED, 'sh', process.execPath, programPath('hook'), scratch, String(patience)];
+  const direct = [process.execPath, programPath('hook'), scratch, String(patience)];
+  const argv = process.platform === 'win32' ? direct : ['/bin/sh', '-c', GUARDED, 'sh', ...direct];
+  const command = process.platform === 'win32' ? commandOnWindows(agent, direct) : quoteCommand(argv);
   const tools = Object.keys(DIALECTS[agent].tools);
   const seconds = Math.ceil((patience + MARGIN_MS) / 1000);
-  return { argv, command: quoteCommand(argv), tools, matcher: `^(${tools.join('|')})$`, seconds };
+  return { argv, command, tools, matcher: `^(${tools.join('|')})$`, seconds };
+}
+
+/** There Claude Code runs a hook with Git Bash, and the others with PowerShell. */
+function commandOnWindows(agent: HookedAgent, argv: string[]): string {
+  if (agent === 'claude') return `${quoteCommand(argv)} || exit 2`;
+  return `& ${argv.map((word) => `'${word.replace(/['‘’]/g, '$&$&')}'`).join(' ')}; if (-not $?) { exit 2 }`;
 }
 
 /** For a CLI that has plugins in the place of hooks: the source of `refusalOf(tool, input)`, which gives a reason or nothing. */

@@ -11,7 +11,7 @@ import { usePath } from './router.ts';
 function Page({ path }: { path: string }) {
   const [, top, project, part, name, lane, tab = 'transcript'] = path.split('/');
   if (top === 'start') return <StartPage />;
-  if (top !== 'p') return <HomePage />;
+  if (top !== 'p' || !(part === 'check' || (name && (part === 'services' || part === 'waves')))) return <HomePage />;
   if (part === 'check') return <CheckPage key={path} path={path} />;
   if (part === 'services') return <ServicePage key={path} path={path} />;
   const base = `/p/${project}/waves/${name}/${lane}`;

@@ -33,10 +33,23 @@ export class TranscriptTail {
         this.#lines.push({
           index: this.#total++,
           kind: item.kind,
-          text: item.kind === 'output' ? text.slice(0, LONGEST_OUTPUT_LINE) : text,
+          text: item.kind === 'output' ? shortened(text) : text,
         });
       if (this.#lines.length > 2 * this.#limit) this.#lines = this.#lines.slice(-this.#limit);
     }
-    return { lines: this.#lines.slice(-this.#limit), total: this.#total, canGrow: this.#limit < MOST_LINES };
+    // A prompt that a stuck command waits at has no line break.
+    const unfinished = this.#log
+      .unfinished()
+      .map((text, place): Line => ({ index: this.#total + place, kind: 'output', text: shortened(text) }));
+    return {
+      lines: [...this.#lines.slice(-this.#limit), ...unfinished],
+      total: this.#total + unfinished.length,
+      canGrow: this.#limit < MOST_LINES,
+    };
   }
+}
+
+function shortened(line: string): string {
+  const [over, half] = [line.length - LONGEST_OUTPUT_LINE, LONGEST_OUTPUT_LINE / 2];
+  return over > 0 ? `${line.slice(0, half)} [${over} more characters] ${line.slice(-half)}` : line;
 }

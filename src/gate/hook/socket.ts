@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
+import { digest } from '../../store/digest.ts';
 
 /*
  * A request is the hook's input as one JSON string on one line, and the reply is one line. The hook keeps its end
@@ -9,6 +10,10 @@ import { join } from 'node:path';
  */
 const SOCKET = 'gate.sock';
 const LONGEST_REQUEST = 64 * 1024 * 1024;
+
+/** Node has no sockets in the file system on Windows, only named pipes. */
+const addressIn = (folder: string) =>
+  process.platform === 'win32' ? `\\\\.\\pipe\\nightlane-${digest(folder)}` : SOCKET;
 
 type Responder = (input: string, hookGone: AbortSignal) => Promise<string>;
 
@@ -41,7 +46,7 @@ export function serveHooks(folder: string, respond: Responder): () => Promise<vo
   try {
     rmSync(SOCKET, { force: true });
     // With no socket, every hook blocks its command and says why.
-    server.on('error', () => {}).listen(SOCKET);
+    server.on('error', () => {}).listen(addressIn(folder));
   } finally {
     process.chdir(before);
   }
@@ -56,7 +61,7 @@ export function askWarden(folder: string, input: string): Promise<string> {
   process.chdir(folder);
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
-    const socket = connect(SOCKET).on('error', reject);
+    const socket = connect(addressIn(folder)).on('error', reject);
     socket.on('data', (chunk) => chunks.push(chunk));
     socket.on('end', () => {
       const reply = Buffer.concat(chunks).toString();

@@ -10,6 +10,7 @@ import { newTag, taggedFamily, tagOf } from './tag.ts';
 
 export const linuxProcesses: Processes = {
   guarantee: { name: 'subreaper' },
+  listsPorts: true,
   identify,
   describe,
   describeInside,

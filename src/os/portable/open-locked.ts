@@ -5,7 +5,7 @@ const BSD_LOCK = { shared: 0x10, exclusive: 0x20 };
 /** libuv's flag for opening a file on Windows with no sharing. */
 const WINDOWS_EXCLUSIVE = 0x10000000;
 
-/** macOS and Windows can lock a file in the act of opening it. */
+/** macOS and Windows can lock a file in the act of opening it, and a child inherits that with the descriptor. */
 export function openLocked(
   path: string,
   flags: number,

@@ -1,106 +1,70 @@
-import { once } from 'node:events';
-import { constants } from 'node:os';
+import { endUnless, plainForeground, spawnChild, tagsInEnvironment } from '../child.ts';
 import { attempt } from '../errno.ts';
-import { withDescendants } from '../lineage.ts';
-import { drainPipes, pauseWhile } from '../pipes.ts';
-import {
-  type Exit,
-  type Family,
-  type Foreground,
-  GONE,
-  type Processes,
-  type ProcessId,
-  type Spawned,
-  type SpawnRequest,
-} from '../types.ts';
-import { childProcess, processTable } from './table.ts';
+import { type Family, GONE, type ProcessDetails, type Processes, type ProcessId } from '../types.ts';
+import { type Claim, claimIn, type Row } from './ownership.ts';
 
-const PARENT_CHECK_MS = 500;
-
-export const portableProcesses: Processes = {
-  guarantee: {
-    name: 'best-effort',
-    caveat:
-      'On this system a process that has left its parent may be missed, and left running. ' +
-      'Listening ports are not listed.',
-  },
-  identify,
-  describe,
-  describeInside: describe,
-  signal({ pid, born }, ...signals) {
-    if (rowOf(pid)?.born === born) for (const name of signals) attempt(() => process.kill(pid, name));
-  },
-  spawn,
-  newTag: () => null,
-  ownTag: () => null,
-  remains: ({ main }) => lineageOf(main, false),
-  descendants: (root) => lineageOf(root, false).census().members.slice(1),
-  adoptOrphansOf: () => undefined,
-  endWithParent(parent) {
-    // Windows never changes a ppid, and elsewhere a dead parent answers signals until it is collected.
-    const lives = () => process.ppid === parent && attempt(() => process.kill(parent, 0));
-    setInterval(() => lives() || process.emit('SIGTERM'), PARENT_CHECK_MS);
-  },
-  watchFolder: () => () => [],
-};
-
-export const portableForeground: Foreground = {
-  inheritedDescriptors: () => [],
-  ownsTerminal: () => [0, 2].some(process.getBuiltinModule('node:tty').isatty),
-  saveTerminal: () => () => {},
-  exit: (code) => process.exit(code),
-};
-
-function rowOf(pid: number) {
-  return processTable().find((row) => row.pid === pid);
+/** How one system lists its processes. */
+export interface ProcessTable {
+  caveat: string;
+  listsPorts: boolean;
+  /** How often a keeper may look, so as to know a parent before it dies. */
+  lookEveryMs: number;
+  all(): Row[];
+  one(pid: number): Row | undefined;
+  uniqueOf(id: ProcessId): string;
+  details(pid: number): Omit<ProcessDetails, 'pid'> | undefined;
+  /** Asked only of an orphan that is younger than the job. */
+  tagsOf(row: Row, since: ProcessId | undefined): string[];
 }
 
-function describe({ pid }: ProcessId) {
-  return { pid, command: rowOf(pid)?.command ?? GONE, ports: [] };
-}
+/** Ownership by looking at the table again and again, for a POSIX system that has no subreaper. */
+export function processesIn(table: ProcessTable): Processes {
+  const identify = (pid: number) => [table.one(pid)].map((row) => row && { pid, born: row.born })[0];
+  const isAlive = ({ pid, born }: ProcessId) => table.one(pid)?.born === born;
+  const describe = ({ pid }: ProcessId) => ({ pid, command: GONE, ports: [], ...table.details(pid) });
 
-function identify(pid: number): ProcessId | undefined {
-  const row = rowOf(pid);
-  return row && { pid, born: row.born };
-}
+  function family(root: ProcessId | undefined, tags: string[], group?: number): Family {
+    let claim: Claim = { known: new Set(root?.born ? [table.uniqueOf(root)] : []), group };
+    const isTagged = (row: Row) =>
+      tags.length > 0 && row.parent === 1 && table.tagsOf(row, root).some((tag) => tags.includes(tag));
+    return {
+      census() {
+        const found = claimIn(table.all(), claim, isTagged);
+        claim = found.claim;
+        const members = found.members.filter(({ pid }) => pid !== process.pid || root?.pid === pid);
+        return { members, empty: members.length === 0 };
+      },
+    };
+  }
 
-async function spawn({ program, argv, cwd, env, attached, input, sinks }: SpawnRequest): Promise<Spawned> {
-  const output = sinks ? 'pipe' : 'inherit';
-  const stdin = attached ? 'inherit' : input === undefined ? 'ignore' : 'pipe';
-  const detached = process.platform !== 'win32' && !(attached && portableForeground.ownsTerminal());
-  const child = childProcess().spawn(program, argv.slice(1), {
-    cwd,
-    env,
-    detached,
-    stdio: [stdin, output, output],
-    windowsHide: true,
-  });
-  const exited = new Promise<Exit>((resolve) => {
-    child.once('exit', (exitCode, name) => resolve({ exitCode, signal: name && constants.signals[name] }));
-  });
-  await once(child, 'spawn');
-
-  child.stdin?.on('error', () => {}).end(input);
-  const pipes = (['stdout', 'stderr'] as const).flatMap((name) => {
-    const pipe = child[name];
-    return pipe?.on('data', (chunk: Buffer) => pauseWhile(pipe, sinks?.[name](chunk))) ?? [];
-  });
-  const pid = Number(child.pid);
-  const main = identify(pid) ?? { pid, born: '' };
-  return { main, exited, family: lineageOf(main, detached), drain: () => drainPipes(pipes) };
-}
-
-/** A process and all that were ever seen to descend from it. Only its starter may vouch for its group. */
-function lineageOf(main: ProcessId | undefined, leadsGroup: boolean): Family {
-  const known = new Map(main ? [[main.pid, main.born]] : []);
+  let own: Family | undefined;
   return {
-    census() {
-      const members = withDescendants(
-        processTable(),
-        ({ pid, born, group }) => known.get(pid) === born || (leadsGroup && group === main?.pid),
-      );
-      for (const { pid, born } of members) known.set(pid, born);
-      return { members, empty: members.length === 0 };
+    ...tagsInEnvironment,
+    guarantee: { name: 'best-effort', caveat: table.caveat },
+    listsPorts: table.listsPorts,
+    identify,
+    describe,
+    describeInside: describe,
+    signal(id, ...signals) {
+      if (isAlive(id)) for (const name of signals) attempt(() => process.kill(id.pid, name));
     },
+    spawn(request) {
+      // In a group of its own, a command would be cut off from the terminal.
+      const detached = !(request.attached && plainForeground.ownsTerminal());
+      return spawnChild(request, { detached }, (pid) => {
+        const main = identify(pid) ?? { pid, born: '' };
+        own = family(main, request.tag ? [request.tag] : [], detached ? pid : undefined);
+        setInterval(own.census, table.lookEveryMs).unref();
+        return { main, family: own };
+      });
+    },
+    // Long after, the group's number proves nothing, unless its leader still lives.
+    remains: ({ main, tags }) => family(main, tags, main && isAlive(main) ? main.pid : undefined),
+    descendants: (root) =>
+      (root.pid === process.pid && own ? own : family(root, [])).census().members.filter(({ pid }) => pid !== root.pid),
+    adoptOrphansOf: () => undefined,
+    // A dead parent answers signals until it is collected, but its children have another by then.
+    endWithParent: (parent) => endUnless(() => process.ppid === parent),
+    watchFolder: () => () => [],
   };
 }

@@ -1,8 +1,9 @@
-import { copyFileSync, existsSync, readFileSync, renameSync } from 'node:fs';
+import { copyFileSync, existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, relative, resolve } from 'node:path';
 import { isWithin } from '../../gate/paths.ts';
 import { isSandboxItself, type Mount, sandboxed, shownThroughTmp } from '../../gate/sandbox.ts';
+import { rename } from '../../os/files.ts';
 import type { Environment } from '../../os/types.ts';
 import { makeFolder } from '../../store/home.ts';
 import { digestOf } from '../digest.ts';
@@ -132,7 +133,7 @@ export class CopyBench implements Bench {
       `${digestOf(readFileSync(file))}.png`,
     );
     copyFileSync(file, `${kept}.${process.pid}`);
-    renameSync(`${kept}.${process.pid}`, kept);
+    rename(`${kept}.${process.pid}`, kept);
     return kept;
   }
 

@@ -1,7 +1,8 @@
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import pixelmatch from 'pixelmatch';
 import { PNG } from 'pngjs';
+import { rename } from '../../os/files.ts';
 import { digestOf } from '../digest.ts';
 import type { Expectation } from '../types.ts';
 
@@ -85,6 +86,6 @@ function keep(picture: PNG, folder: string): string {
   const file = join(folder, `${digestOf(picture.data)}.png`);
   if (existsSync(file)) return file;
   writeFileSync(`${file}.${process.pid}`, PNG.sync.write(picture, { filterType: 0 }));
-  renameSync(`${file}.${process.pid}`, file);
+  rename(`${file}.${process.pid}`, file);
   return file;
 }

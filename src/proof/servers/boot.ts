@@ -7,7 +7,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import type { ServerJourneys } from '../../config/check.ts';
 import { processes } from '../../os/index.ts';
 import { callerEnvironment } from '../../os/own-process.ts';
-import { shellCommand } from '../../os/programs.ts';
+import { shellInvocation } from '../../os/programs.ts';
 
 const [POLL_MS, AFTERMATH_MS, HANG_UP_MS] = [15, 15, 500];
 /** How long a server may listen on other ports before it is taken to ignore $PORT. */
@@ -27,11 +27,15 @@ export async function boot({ start, restore }: ServerJourneys, scratch: string, 
   const log = join(scratch, 'stderr');
   const env = { ...callerEnvironment(), PORT: String(port) };
   const launch = (line: string) => {
-    const [program = '', ...args] = shellCommand(line, env);
+    const { program, args, isVerbatim: windowsVerbatimArguments } = shellInvocation(line, env);
     return [
       program,
       args,
-      { env, stdio: ['ignore', 'ignore', openSync(log, 'a')] as ['ignore', 'ignore', number] },
+      {
+        env,
+        windowsVerbatimArguments,
+        stdio: ['ignore', 'ignore', openSync(log, 'a')] as ['ignore', 'ignore', number],
+      },
     ] as const;
   };
   const withLog = (what: string) =>
@@ -54,7 +58,7 @@ export async function boot({ start, restore }: ServerJourneys, scratch: string, 
     if (hasDied()) return failed(`the server ${ending()} before it listened`);
     const ports = ownProcesses().flatMap((each) => processes.describe(each).ports);
     // Where ports cannot be listed, an answer on the leased one has to do.
-    const host = ports.includes(port) || processes.guarantee.caveat ? await answeringHost(port) : undefined;
+    const host = ports.includes(port) || !processes.listsPorts ? await answeringHost(port) : undefined;
     if (host) return { port, host, whyDown: () => (hasDied() ? withLog(`the server ${ending()}`) : undefined) };
     if (ports.length > 0) wrongSince ??= Date.now();
     if (wrongSince && Date.now() - wrongSince > WRONG_PORT_MS)

@@ -1,17 +1,8 @@
-import {
-  constants,
-  copyFileSync,
-  lstatSync,
-  mkdirSync,
-  readlinkSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  symlinkSync,
-} from 'node:fs';
+import { constants, copyFileSync, lstatSync, mkdirSync, readlinkSync, rmdirSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Files } from '../../config/services/definition.ts';
 import { attempt } from '../../os/errno.ts';
+import { rename } from '../../os/files.ts';
 import type { Differences } from './compare.ts';
 
 /** Inside the copy, since only a rename within one file system is atomic. */
@@ -40,7 +31,7 @@ export function putInPlace({ to }: Files, { changed, removed, folders }: Differe
     const place = join(to, path);
     if (attempt(() => lstatSync(place).isDirectory()) && !attempt(() => rmdirSync(place) ?? true))
       throw new Error(`${place} is now to be a file, and is a folder with files that no sync put there`);
-    renameSync(join(to, STAGING, String(index)), place);
+    rename(join(to, STAGING, String(index)), place);
   }
 }
 

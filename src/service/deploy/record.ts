@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import type { Files } from '../../config/services/definition.ts';
-import { digest } from '../../git/project.ts';
 import { attempt } from '../../os/errno.ts';
 import { isLocked } from '../../os/lock.ts';
+import { digest } from '../../store/digest.ts';
 import { readRecord } from '../../store/files.ts';
 import { compare } from './compare.ts';
 

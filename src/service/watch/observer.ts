@@ -3,11 +3,11 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { formatDuration } from '../../config/duration.ts';
 import { plain } from '../../config/plain.ts';
 import { portToWatch, type Service } from '../../config/services/definition.ts';
+import { hasCrew } from '../../job/crew.ts';
 import type { JobControl, Observer } from '../../job/observer.ts';
 import { hasKeeper, type JobSpec } from '../../job/record.ts';
 import { monotonicMs } from '../../os/clock.ts';
 import { attempt } from '../../os/errno.ts';
-import { isLocked } from '../../os/lock.ts';
 import { listFolder, writeRecord } from '../../store/files.ts';
 import { ServiceLog } from '../log.ts';
 import { HEALTH_FILE, type Health } from '../state.ts';
@@ -18,8 +18,8 @@ export interface ServiceWatch {
   service: Service;
   port: number;
   log: string;
-  /** A lane's service ends by itself once nobody holds `lock` and no job in `folder` lives. */
-  tether?: { lock: string; folder: string };
+  /** A lane's service ends by itself once its wave has no crew and no job in `folder` lives. */
+  tether?: { wave: string; folder: string };
 }
 
 const TAIL_LINES = 50;
@@ -123,6 +123,6 @@ export function observeService({ dir }: JobSpec, watch: ServiceWatch, control: J
   };
 }
 
-function isHeld({ lock, folder }: NonNullable<ServiceWatch['tether']>): boolean {
-  return isLocked(lock) || listFolder(folder).some((name) => attempt(() => hasKeeper(join(folder, name))));
+function isHeld({ wave, folder }: NonNullable<ServiceWatch['tether']>): boolean {
+  return hasCrew({ dir: wave }) || listFolder(folder).some((name) => attempt(() => hasKeeper(join(folder, name))));
 }

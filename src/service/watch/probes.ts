@@ -31,7 +31,7 @@ export async function faultAt(probe: Probe, given: number, timeoutMs: number): P
 /** A port counts only if the service's own processes hold it. Where ports cannot be listed, an answer has to do. */
 export function whyNotHeld(port: number): string | undefined {
   const keeper = processes.identify(process.pid);
-  if (!keeper || processes.guarantee.caveat) return undefined;
+  if (!keeper || !processes.listsPorts) return undefined;
   const ports = [...new Set(processes.descendants(keeper).flatMap((each) => processes.describe(each).ports))];
   if (ports.includes(port)) return undefined;
   return `none of its processes listens on port ${port}${ports.length > 0 ? `, only on ${ports.join(', ')}` : ''}`;

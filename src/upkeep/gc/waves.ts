@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { loadConfig } from '../../config/config.ts';
-import { crewLock, hasCrew } from '../../job/crew.ts';
-import { tryLock } from '../../os/lock.ts';
+import { hasCrew, tryCrewLock } from '../../job/crew.ts';
+import { rename } from '../../os/files.ts';
 import { removeAll } from '../../proof/scratch.ts';
 import { NightlaneError } from '../../store/errors.ts';
 import { pending } from '../../wave/inbox.ts';
@@ -72,20 +71,22 @@ export function halfWave(path: string, name: string): Litter[] {
     : [];
 }
 
-function discard(wave: Wave, journal: JournalReader, work: WaveWork): Promise<string | undefined> {
-  return whileStill(wave, journal, async () => {
-    const lost = await work.discard();
-    // The wave is whole or gone, never half there.
-    const gone = join(dirname(wave.dir), `.gone-${randomUUID()}`);
-    renameSync(wave.dir, gone);
-    removeAll(gone);
-    return lost.length > 0 ? `${lost.join(', ')}; "git branch NAME COMMIT" brings one back` : undefined;
+async function discard(wave: Wave, journal: JournalReader, work: WaveWork): Promise<string | undefined> {
+  // The wave is whole or gone, never half there. Windows renames no folder in which the lock is still open.
+  const gone = join(dirname(wave.dir), `.gone-${randomUUID()}`);
+  const lost = await whileStill(wave, journal, async () => {
+    const unmerged = await work.discard();
+    if (process.platform !== 'win32') rename(wave.dir, gone);
+    return unmerged;
   });
+  if (process.platform === 'win32') rename(wave.dir, gone);
+  removeAll(gone);
+  return lost.length > 0 ? `${lost.join(', ')}; "git branch NAME COMMIT" brings one back` : undefined;
 }
 
 /** With the crew's lock held, nobody can resume the wave meanwhile. */
 async function whileStill<T>(wave: Wave, journal: JournalReader, act: () => Promise<T>): Promise<T> {
-  const lock = tryLock(crewLock(wave.dir));
+  const lock = tryCrewLock(wave.dir);
   try {
     const { offset } = journal;
     journal.catchUp();

@@ -61,7 +61,9 @@ function StartForm({ projects }: StartView) {
         Plan
         <select name="plan" value={plan} onChange={(event) => setPlan(event.currentTarget.value)}>
           {project.plans.map((file) => (
-            <option key={file}>{file}</option>
+            <option key={file} value={file}>
+              {file}
+            </option>
           ))}
           <option value="">One task, with no plan file</option>
         </select>
@@ -79,11 +81,11 @@ function StartForm({ projects }: StartView) {
       )}
       <label>
         Name of the wave
-        <input name="name" placeholder="after the plan" />
+        <input name="name" placeholder="optional" />
       </label>
       <label>
         Agent
-        <input name="agent" placeholder="as the plan says" />
+        <input name="agent" placeholder="optional" />
       </label>
       {failure && <Problem failure={failure} />}
       <div class="actions">

@@ -28,7 +28,7 @@ export function FindingCard({ finding, children }: { finding: Finding; children?
       <p>
         {summary} {alsoIn.length > 0 && <span class="dim">Also in {alsoIn.join(', ')}.</span>}
       </p>
-      {diff && <DiffLines text={diff} />}
+      {diff && !finding.pictures && <DiffLines text={diff} />}
       <div class="pictures">
         {Object.entries<string>(pictures).map(([name, path]) => {
           const source = withToken(`/pictures/${path.split(/[\\/]/).at(-1)}`);

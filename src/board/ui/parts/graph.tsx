@@ -34,7 +34,7 @@ export function Graph({ lanes, path }: { lanes: LaneStatus[]; path: string }) {
   );
 }
 
-/** A layout library would stand 500 lanes that need nothing in one column. Here a crowded layer wraps. */
+/** A layout library would stand 500 lanes that need nothing in one column. Here they wrap, which lanes with edges must not: those would pass behind others. */
 function layOut(lanes: [id: string, needs: string[]][]) {
   const indexes = new Map(lanes.map(([id], index) => [id, index]));
   const graph = lanes.map(([, needs]) => needs.flatMap((need) => indexes.get(need) ?? []));
@@ -47,7 +47,7 @@ function layOut(lanes: [id: string, needs: string[]][]) {
   }
 
   const crowd = Math.max(...layers.map((layer) => layer.length));
-  const rows = layers.length === 1 ? Math.ceil(crowd / 6) : Math.min(crowd, Math.max(7, Math.ceil(crowd / 5)));
+  const rows = layers.length === 1 ? Math.ceil(crowd / 6) : crowd;
   const places: { x: number; y: number }[] = [];
   const heightOfNeeds = (node: number) =>
     (graph[node] ?? []).reduce((sum, need, _, all) => sum + (places[need]?.y ?? 0) / all.length, 0);

@@ -1,0 +1,24 @@
+import { existsSync } from 'node:fs';
+import type * as Koffi from 'koffi';
+
+let loaded: typeof Koffi | undefined;
+
+export function koffi(): typeof Koffi {
+  // Required by its name, koffi would have Node load its ES module resolver: a twentieth of a keeper's start.
+  const path = () => module.paths?.map((folder) => `${folder}/koffi/index.cjs`).find((each) => existsSync(each));
+  loaded ??= require(path() ?? 'koffi') as typeof Koffi;
+  return loaded;
+}
+
+/** Declares the C functions of a library. Each is bound on its first call, so that a command pays only for what it uses. */
+export function library(name: string | null) {
+  let handle: Koffi.LibraryHandle | undefined;
+  return <Args extends unknown[]>(declaration: string): ((...args: Args) => number) => {
+    let bound: ((...args: Args) => number) | undefined;
+    return (...args) => {
+      handle ??= koffi().load(name);
+      bound ??= handle.func(declaration);
+      return bound(...args);
+    };
+  };
+}

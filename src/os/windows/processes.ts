@@ -1,0 +1,81 @@
+import { readFileSync } from 'node:fs';
+import { endUnless, spawnChild, tagsInEnvironment } from '../child.ts';
+import { attempt } from '../errno.ts';
+import { findProgram } from '../programs.ts';
+import type { Member, Processes, ProcessId, Spawned, SpawnRequest } from '../types.ts';
+import { askToEnd, heedCtrlC } from './ask.ts';
+import { invocationOf, withoutTwins } from './command-line.ts';
+import { enterNewJob, pidsInJobOf } from './job-object.ts';
+import { describe, force, inspect } from './process.ts';
+
+/** The system's own helper for a console, which ends with that console's last user. */
+const CONSOLE_HOST = /\\system32\\conhost\.exe$/i;
+
+export const windowsProcesses: Processes = {
+  ...tagsInEnvironment,
+  guarantee: { name: 'job-object' },
+  listsPorts: true,
+  identify,
+  describe,
+  describeInside: describe,
+  signal(id, ...signals) {
+    if (signals.includes('SIGKILL')) force(id);
+    else if (signals.includes('SIGTERM') && identify(id.pid)?.born === id.born) askToEnd(id.pid, pidsInJobOf(self()));
+  },
+  spawn,
+  // The system has ended the job along with its keeper, or is just doing so.
+  remains: ({ main }) => ({
+    census() {
+      const members = [main && inspect(main.pid)].flatMap((each) => (each && each.born === main?.born ? each : []));
+      return { members, empty: members.length === 0 };
+    },
+  }),
+  descendants: membersOf,
+  adoptOrphansOf: () => undefined,
+  endWithParent(pid) {
+    const parent = identify(pid);
+    endUnless(() => parent && identify(pid)?.born === parent.born);
+  },
+  watchFolder: () => () => [],
+};
+
+function identify(pid: number): ProcessId | undefined {
+  const { born } = inspect(pid) ?? {};
+  return born === undefined ? undefined : { pid, born };
+}
+
+function self(): ProcessId {
+  return identify(process.pid) ?? { pid: process.pid, born: '' };
+}
+
+/** The oldest first, and so parents before their children. */
+function membersOf(keeper: ProcessId): Member[] {
+  const members = pidsInJobOf(keeper).flatMap((pid) => (pid === keeper.pid ? [] : (inspect(pid) ?? [])));
+  return members
+    .filter(({ image }) => !CONSOLE_HOST.test(image))
+    .sort((a, b) => Number(BigInt(a.born) - BigInt(b.born)));
+}
+
+async function spawn(request: SpawnRequest): Promise<Spawned> {
+  const { cwd, attached } = request;
+  const env = withoutTwins(request.env);
+  const around = {
+    env,
+    read: (path: string) => attempt(() => readFileSync(path, 'utf8')),
+    find: (name: string) => findProgram(name, env, cwd),
+  };
+  const { program, args, isVerbatim } = invocationOf(request.program, request.argv.slice(1), around);
+  const keeper = self();
+  enterNewJob(keeper);
+  if (!attached) heedCtrlC();
+  const census = () => {
+    const members = membersOf(keeper);
+    return { members, empty: members.length === 0 };
+  };
+  // A hidden console is inherited, so no program below the command opens a window of its own either.
+  const options = { windowsHide: !attached, windowsVerbatimArguments: isVerbatim };
+  return spawnChild({ ...request, program, argv: [program, ...args], env }, options, (pid) => ({
+    main: identify(pid) ?? { pid, born: '' },
+    family: { census },
+  }));
+}
