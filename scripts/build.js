@@ -32,6 +32,7 @@ function bundle(input, dir = dist) {
     cwd: root,
     input,
     platform: 'node',
+    external: /^@temporalio\//,
     // What one program loads late, another may need at once.
     checks: { ineffectiveDynamicImport: false },
     preserveEntrySignatures: 'allow-extension',

@@ -87,6 +87,8 @@ describe.concurrent('nightlane', { timeout: INSTALL_TIMEOUT_MS }, () => {
       join(world.root, `nightlane-${JSON.parse(world.read('package.json')).version}.tgz`),
     );
     await expectToRunAPlan(world, prefix);
+    const { stderr } = await world.spawn(join(prefix, 'bin/nightlane'), ['worker']).done;
+    expect(stderr).toContain('npm install --global @temporalio/activity@1');
     await expectLibraryToWork(join(prefix, 'lib/node_modules'));
   });
 

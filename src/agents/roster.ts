@@ -27,6 +27,7 @@ export class Roster {
   readonly #agents = new Map<string, Agent>();
   readonly #missing = new Map<Agent, string | undefined>();
   readonly #dir: string;
+  #isAssumed = false;
   readonly #env: Environment;
 
   constructor(config: Config, source: Source, env: Environment) {
@@ -39,6 +40,11 @@ export class Roster {
         source.complain(['agents', name, key], message);
       this.#agents.set(name, agent);
     }
+  }
+
+  /** From now on, an agent that is named need not be on this machine. */
+  assumeInstalled(): void {
+    this.#isAssumed = true;
   }
 
   /** The agent with a lane's options applied. With no name, the first that is installed. */
@@ -58,7 +64,7 @@ export class Roster {
       );
     }
     const missing = this.#whyMissing(agent);
-    if (missing) complain('agent', missing);
+    if (missing && !this.#isAssumed) complain('agent', missing);
     if (options.model && agent.declared && !agent.declared.modelFlag) complain('model', noModelFlag(agent.name));
     const args = [...agent.args, ...(options.args ?? [])];
     const bare = options.onlyReads && { tools: undefined, mcp: undefined };

@@ -34,6 +34,11 @@ export const configShape = {
   minFreeDisk: size,
   planning: z.unknown(),
   services: z.record(z.string(), z.unknown(), 'must map service names to their settings'),
+  cluster: mapping({
+    remote: text.optional(),
+    heartbeat: duration.refine((ms) => ms >= 3000, 'must be at least 3s').optional(),
+    historyLength: count(50).optional(),
+  }),
   retention: mapping({ waves: duration.optional(), jobs: duration.optional(), references: duration.optional() }),
   gate: z.unknown(),
   check: z.unknown(),
@@ -57,6 +62,17 @@ export type Retention = Record<'waves' | 'jobs' | 'references', number>;
 const DAY_MS = 86_400_000;
 export const RETENTION: Retention = { waves: 30 * DAY_MS, jobs: 7 * DAY_MS, references: 14 * DAY_MS };
 
+export interface ClusterSettings {
+  /** A git remote's name or address. */
+  remote: string;
+  /** For how many milliseconds a worker may be silent. */
+  heartbeat: number;
+  /** After how many events a workflow continues as a new one. */
+  historyLength: number;
+}
+
+const CLUSTER: ClusterSettings = { remote: 'origin', heartbeat: 20_000, historyLength: 10_000 };
+
 export interface Config {
   /** The folder that relative paths in the file start from. */
   dir: string;
@@ -73,6 +89,7 @@ export interface Config {
   check: CheckSettings;
   services: Record<string, ServiceSettings>;
   retention: Retention;
+  cluster: ClusterSettings;
   agents: Map<string, AgentConfig>;
 }
 
@@ -105,6 +122,7 @@ export function loadConfig(dir: string): { config: Config; source: Source } {
       minFreeDisk,
       planning,
       services: readServices(source, dir, given.services),
+      cluster: { ...CLUSTER, ...given.cluster },
       retention: { ...RETENTION, ...given.retention },
       standby: { ...STANDBY, ...given.standby },
       agents: new Map(agents),

@@ -12,6 +12,8 @@ export interface LaneContext {
   home: string;
   project: string;
   env: Environment;
+  /** A process that the lane's jobs must not outlive. A conductor gives none, since its successor joins them. */
+  client?: number;
   /** Present in a wave that has worktrees. */
   git?: LaneGit;
   standby: StandbySettings;
@@ -29,7 +31,7 @@ export interface LaneContext {
   /** US dollars, if a budget limits them. */
   costLeft(): number | undefined;
   /** Makes a stage's result durable. */
-  record(progress: Progress, turn: Turn): void;
+  record(progress: Progress, turn: Turn): void | Promise<void>;
   /** Shows that the lane waits for a person, or with no reason that it no longer does. */
   hold(reason?: string): void;
   /** Resolves when it is this lane's turn to merge, with the function that ends the turn. */
@@ -42,6 +44,10 @@ export interface LaneContext {
 
 export interface LaneGit extends WorktreeHost {
   branch: string;
+  /** Where that branch stands now. */
+  tip(): Promise<string | undefined>;
+  /** Moves it, only if it is still at `from`. */
+  land(from: string, to: string): Promise<boolean>;
   /** The commit that the wave started from. */
   origin: string;
   subfolder: string;

@@ -30,6 +30,7 @@ export async function runLaneJob(context: LaneContext, progress: Progress, reque
     id: `${wave.name}/${lane.id}/${progress.step}-${progress.stage}`,
     dir,
     home,
+    client: context.client,
     owner: { project, wave: wave.name, lane: lane.id },
     cwd: folderOf(context, progress),
     // A silence limit is about the work. A test suite may be quiet for as long as the deadline allows.

@@ -45,6 +45,10 @@ export interface Progress {
   /** The setup or acceptance commands still to run, the current one first. */
   commands: string[];
   worktree?: Worktree;
+  /** On a cluster, the machine that has its worktree and its conversation. */
+  worker?: string;
+  /** Set while it gets a new worktree for work that only needs checking. */
+  isWorkDone?: boolean;
   /** The lane's own `$PORT`, and the port of each of its services. */
   port?: number;
   services?: Record<string, number>;

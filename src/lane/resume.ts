@@ -27,10 +27,11 @@ export function resumedProgress(lane: Lane, progress: Progress, failure: Failure
 
 /** A person's word replaces the reviewer's. The commands and the check run again. */
 export function approvedProgress(lane: Lane, progress: Progress, by: string): Progress {
-  const { worktree } = progress;
+  const isGone = progress.worktree !== undefined && !existsSync(progress.worktree.path);
   return {
     ...renewed(lane, progress),
-    stage: worktree && existsSync(worktree.path) ? 'commit' : 'prepare',
+    stage: isGone ? 'prepare' : 'commit',
+    isWorkDone: isGone || undefined,
     review: { verdict: 'approved', role: 'person', by, commit: '', reason: '' },
   };
 }

@@ -41,7 +41,7 @@ export async function runLane(context: LaneContext, from: Progress): Promise<voi
       if (turn.end || (turn.changes?.stage ?? progress.stage) !== progress.stage) await services.down(progress);
       const goesOn = !turn.end || turn.end.state === 'standby';
       progress = { ...progress, ...turn.changes, step: progress.step + (goesOn ? 1 : 0) };
-      context.record(progress, turn);
+      await context.record(progress, turn);
       if (turn.end) return;
       if (!isInQueue(progress)) {
         leaveQueue?.();
@@ -49,6 +49,7 @@ export async function runLane(context: LaneContext, from: Progress): Promise<voi
       }
     }
   } finally {
+    await services.down(from);
     services.release();
     lease.release();
     leaveQueue?.();

@@ -95,14 +95,14 @@ export class LaneServices {
         port: this.#leases.get(service.name)?.port ?? 0,
         label: `${wave.name}/${lane.id}/service/${service.name}`,
         signal: stopper.signal,
-        tether: { wave: wave.dir, folder: lanePaths(wave.dir, lane.id).dir },
+        tether: context.client ? undefined : { wave: wave.dir, folder: lanePaths(wave.dir, lane.id).dir },
         env: () => environmentOf(context, progress),
         waitsFor: () => service.needs.find((need) => readState(this.#dir(need)).state !== 'up'),
         adapt: (spec) =>
           isolated(
             context,
             { ...progress, stage: 'accept' },
-            { ...spec, owner: { project, wave: wave.name, lane: lane.id } },
+            { ...spec, client: context.client, owner: { project, wave: wave.name, lane: lane.id } },
           ),
       });
     });

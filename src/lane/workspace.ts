@@ -3,7 +3,7 @@ import { stampNestedWork, undoEdits } from '../git/changes.ts';
 import type { GitPlace } from '../git/command.ts';
 import { commitWork, returnTo } from '../git/commit.ts';
 import { copyIncluded } from '../git/include.ts';
-import { branchTip, laneBranch, savedRef } from '../git/refs.ts';
+import { laneBranch, savedRef } from '../git/refs.ts';
 import { rescue } from '../git/rescue.ts';
 import { withStandIn } from '../git/stand-in.ts';
 import { fillSubmodules } from '../git/submodules.ts';
@@ -28,8 +28,8 @@ export function worktreeOf(context: LaneContext, { worktree }: Pick<Progress, 'w
 }
 
 export async function waveTip(context: LaneContext): Promise<string> {
-  const { repository, branch } = gitOf(context);
-  const tip = await branchTip(repository, branch);
+  const { branch } = gitOf(context);
+  const tip = await gitOf(context).tip();
   if (!tip) throw new Error(`the branch ${branch} has been deleted; create it again, then resume the wave`);
   return tip;
 }

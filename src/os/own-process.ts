@@ -7,7 +7,16 @@ const SET_ASIDE = ['NODE_OPTIONS', 'NODE_EXTRA_CA_CERTS'];
 const PREFIX = 'NIGHTLANE_CALLER_';
 
 export type Program =
-  'keeper' | 'conductor' | 'supervisor' | 'sweeper' | 'nightlane' | 'prover' | 'visitor' | 'hook' | 'probe';
+  | 'keeper'
+  | 'conductor'
+  | 'supervisor'
+  | 'sweeper'
+  | 'workflow'
+  | 'nightlane'
+  | 'prover'
+  | 'visitor'
+  | 'hook'
+  | 'probe';
 
 /** Starts one of nightlane's own programs, in a folder that it can never keep busy. */
 export function spawnOwn(program: Program, args: string[], options: SpawnOptions): ChildProcess {

@@ -25,6 +25,7 @@ export const HINTS: Record<string, string> = {
   needs: 'What must be done, or up, first.',
   notify: 'A command that is told, on stdin, when a wave ends or needs a person.',
   parallel: 'How many lanes run at a time. Default: 4.',
+  queue: 'On a cluster, only a worker that serves this queue runs the lane.',
   ready: 'What shows that the service is up.',
   retention: 'How long gc keeps what is finished.',
   review: "An agent that must approve the diff, or true for the lane's own.",

@@ -127,6 +127,7 @@ function laneOf(fields: LaneFields, task: Task, seesWrites: boolean): Lane {
       grace: fields.grace ?? DEFAULT_GRACE_MS,
     },
     budget: fields.budget,
+    queue: fields.queue,
     env: fields.env ?? {},
   };
 }

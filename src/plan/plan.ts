@@ -32,6 +32,8 @@ export interface Lane {
   arbiter?: Troupe;
   /** The lane whose arbiter asked for this one. */
   follows?: string;
+  /** On a cluster, the workers that may run it. */
+  queue?: string;
   attempts: number;
   limits: Limits;
   budget?: Budget;

@@ -48,6 +48,7 @@ export const defaultsShape = {
   accept: list(text),
   changes: list(text),
   services: list(text),
+  queue: text,
   review: judge,
   arbiter: judge,
   attempts: count(1),

@@ -24,6 +24,7 @@ export const briefShape = {
         reason: text,
         resumeAt: text,
         check: text,
+        worker: text,
         activity: text,
         output: text,
       }),
@@ -48,8 +49,8 @@ export function brief(status: WaveStatus, only?: string) {
     counts,
     lanes: shown
       .slice(0, TROUBLES_LISTED)
-      .map(({ id, state, cause, reason, resumeAt, check, activity, stdout, stderr }) => ({
-        ...{ id, state, cause, reason: clip(reason), resumeAt, check },
+      .map(({ id, state, cause, reason, resumeAt, check, worker, activity, stdout, stderr }) => ({
+        ...{ id, state, cause, reason: clip(reason), resumeAt, check, worker },
         ...(only && {
           activity: clip(activity),
           output: clip([stdout, stderr].filter(Boolean).join('\n').slice(-1500), 1500) || undefined,

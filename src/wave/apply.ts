@@ -2,6 +2,7 @@ import type { Failure } from '../lane/progress.ts';
 import type { Lane, Plan } from '../plan/plan.ts';
 import type { JournalEntry, Reopening, Revision } from './events.ts';
 import { newMeter, setRunning, spentIn } from './meter.ts';
+import { type PackedState, unpack } from './packed.ts';
 import { hasEnded, laneState, type Phase, unstarted, type WaveState } from './state.ts';
 
 const STOPPED: Failure = { cause: 'stopped', reason: 'it was stopped' };
@@ -9,7 +10,10 @@ const STOPPED: Failure = { cause: 'stopped', reason: 'it was stopped' };
 /** Brings the state up to date in place, since a wave may have 10,000 lanes. */
 export function apply(state: WaveState, entry: JournalEntry): void {
   if ('request' in entry && entry.request) state.answered.add(entry.request);
+  state.serial = entry.serial ?? state.serial;
   if ('lane' in entry) applyToLane(state, entry);
+  else if (entry.type === 'submitted') Object.assign(state, { workflow: entry.workflow, endedAt: undefined });
+  else if (entry.type === 'restored') restore(state, entry.state);
   else if (entry.type === 'conductor-started') Object.assign(state, { conductor: entry.pid, missing: entry.missing });
   else if (entry.type === 'stopped') for (const id of entry.lanes) laneState(state, id).stop ??= STOPPED;
   else if (entry.type === 'resumed') reopen(state, entry.lanes, entry);
@@ -94,6 +98,14 @@ function reopen(state: WaveState, ids: string[], { note, approvedBy, feedback }:
 export function revised(plan: Plan, { changed, order }: Revision): Plan {
   const changes = new Map(changed.map((change) => [change.id, change]));
   return { ...plan, order, lanes: plan.lanes.map((lane) => ({ ...lane, ...changes.get(lane.id) })) };
+}
+
+/** The workflow has only an outline of the plan, so the plan here takes over just its changes. */
+function restore(state: WaveState, packed: PackedState): void {
+  const { lanes, order } = packed.plan;
+  const whole = { ...state.plan, lanes: [...state.plan.lanes, ...lanes.slice(state.plan.lanes.length)] };
+  const changed = lanes.map(({ id, needs, place }) => ({ id, needs, place }));
+  Object.assign(state, unpack(packed), { plan: revised(whole, { changed, order }), warnings: state.warnings });
 }
 
 function add(state: WaveState, lane: Lane): void {

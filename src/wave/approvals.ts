@@ -76,7 +76,7 @@ export function holdsToJournal(wave: Wave, state: WaveState): WaveEvent[] {
 }
 
 /** What to type comes first, since a narrow terminal cuts the end. */
-export function holdReason({ id, command }: Approval): string {
+export function holdReason({ id, command }: Pick<Approval, 'id' | 'command'>): string {
   const quote = command.length > LONGEST_QUOTE ? `${command.slice(0, LONGEST_QUOTE)}…` : command;
   return `\`nightlane approve ${id}\` lets it run: ${quote}`;
 }

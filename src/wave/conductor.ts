@@ -14,6 +14,7 @@ import { LaneDriver } from './lane-driver.ts';
 import { Notifier } from './notifier.ts';
 import { look } from './outlook.ts';
 import { nextAlarm, schedule } from './scheduler.ts';
+import { startingPoint } from './starting-point.ts';
 import { laneState, type WaveState } from './state.ts';
 import { type Wave, wavePaths } from './wave.ts';
 
@@ -41,7 +42,7 @@ export async function conduct(wave: Wave, lock: Lock): Promise<void> {
     const actions = schedule(state.plan, state, look(wave, state));
     if (actions.some(({ type }) => type === 'end')) journal.append(...(await foreignMoves(wave, state)));
     // Each intent is on disk before it is acted on.
-    journal.append(...actions.map((action) => eventFor(action, state)));
+    journal.append(...actions.map((action) => eventFor(action, state, startingPoint)));
     lanes.catchUp();
     if (!notifier.catchUp() && state.endedAt) return changes.close();
     changes.watch([...watched, ...budgetedCalls(wave, state)]);

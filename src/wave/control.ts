@@ -1,13 +1,13 @@
 import { recoverLostJobs } from '../job/recover.ts';
 import { NightlaneError } from '../store/errors.ts';
 import { realHome } from '../store/home.ts';
-import { toReopen } from './answers.ts';
+import { revisionFor } from './answers.ts';
 import { userName } from './approvals.ts';
-import { editOf, requireDisputed } from './edits.ts';
 import { allWaves, type Target } from './find.ts';
 import { type FollowOptions, follow } from './follow.ts';
 import { post, type Request } from './inbox.ts';
 import { JournalReader } from './journal.ts';
+import { requireDisputed, toReopen } from './replies.ts';
 import { hasEnded, laneState, type WaveState } from './state.ts';
 import { type WaveStatus, waveStatus } from './status.ts';
 import type { Wave } from './wave.ts';
@@ -57,8 +57,9 @@ export async function resume({ wave, lane }: Target, note?: string): Promise<Wav
 
 /** Replaces the needs of a lane that has not started. One that was skipped for a need that it loses is released. */
 export async function edit(wave: Wave, lane: string, needs: string[]): Promise<WaveStatus> {
-  await editOf(wave.name, new JournalReader(wave).state, lane, needs);
-  return ask(wave, { type: 'edit', lane, needs });
+  const request = { type: 'edit', lane, needs } as const;
+  await revisionFor(wave.name, new JournalReader(wave).state, request);
+  return ask(wave, request);
 }
 
 /** Overrules a review. It cannot overrule a failed command or a regression. */

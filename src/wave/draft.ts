@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, parse, resolve } from 'node:path';
 import { Roster } from '../agents/roster.ts';
-import { type Config, loadConfig } from '../config/config.ts';
+import { type ClusterSettings, type Config, loadConfig } from '../config/config.ts';
 import { CONFIG_FILE, NAME_PATTERN, NAME_RULE, toName } from '../config/names.ts';
 import { secretNames } from '../config/secrets.ts';
 import { defineServices } from '../config/services/definition.ts';
@@ -24,6 +24,7 @@ export interface WaveRequest {
   agent?: string;
   name?: string;
   base?: string;
+  onCluster?: boolean;
 }
 
 /** A wave that has passed every check, and has yet to take a name. */
@@ -31,10 +32,11 @@ export interface Draft {
   project: Project;
   snapshot: Omit<Snapshot, 'name' | 'startedAt'>;
   name: { exactly: string } | { stem: string };
+  cluster?: ClusterSettings;
 }
 
 /** Validates everything and writes nothing. */
-export async function draftWave({ cwd, work, agent, name, base }: WaveRequest): Promise<Draft> {
+export async function draftWave({ cwd, work, agent, name, base, onCluster }: WaveRequest): Promise<Draft> {
   if (name !== undefined && !NAME_PATTERN.test(name)) {
     throw new NightlaneError(
       'usage',
@@ -56,18 +58,23 @@ export async function draftWave({ cwd, work, agent, name, base }: WaveRequest): 
         : new Source('--prompt', { lanes: [{ id: 'task', ...work }] });
   const noWorktrees = 'whyNot' in start ? start.whyNot : undefined;
   const services = defineServices(config.services, project.dir);
+  // Workers have agents of their own.
+  if (onCluster) roster.assumeInstalled();
   const plan = loadPlan(source, { dir: file ? dirname(file) : cwd, roster, services, agent, noWorktrees });
   refuseProblems(source.problems.length > 0 ? 'invalid-plan' : 'invalid-config', [configSource, source]);
 
   const settings = settingsOf(project, config);
-  const hasWorktrees = plan.lanes.some(({ place }) => place === 'worktree');
+  const hasWorktrees = onCluster || plan.lanes.some(({ place }) => place === 'worktree');
   const { git, notes = [] } = hasWorktrees && 'commit' in start ? await draftGit(start, config) : {};
+  // There is no folder of the user's on a worker, only a checkout that has had no setup.
+  if (onCluster && git?.setup.length) for (const lane of plan.lanes) lane.place = 'worktree';
   if (agent !== undefined && plan.lanes.every(({ task }) => task.kind !== 'agent' || task.agent.name !== agent)) {
     notes.push('--agent has no effect, since no lane is left without an agent.');
   }
   if (base !== undefined && !git) notes.push('--base has no effect, since no lane has a worktree.');
   return {
     project,
+    cluster: onCluster ? config.cluster : undefined,
     snapshot: { ...settings, plan, git, notes: [...notes, ...planNotes(plan)] },
     name:
       name === undefined

@@ -1,8 +1,14 @@
 import type { Aftermath, Failure, LaneEnd, Progress } from '../lane/progress.ts';
 import type { Lane } from '../plan/plan.ts';
+import type { PackedState } from './packed.ts';
 
 /** A line of the journal. `request` names the inbox request that an event answers. */
-export type WaveEvent =
+export type WaveEvent = Happening & {
+  /** Its place in the journal of a cluster's workflow. */
+  serial?: number;
+};
+
+type Happening =
   /** `missing` names the wave's credential variables that this conductor lacks. */
   | { type: 'conductor-started'; pid: number; missing: string[] }
   | { type: 'lane-started'; lane: string; progress: Progress }
@@ -16,6 +22,9 @@ export type WaveEvent =
   | ({ type: 'edited'; request: string; released: string[] } & Revision)
   | { type: 'added'; request?: string; added: Lane }
   | { type: 'refused'; request: string; message: string; hint: string }
+  | { type: 'submitted'; workflow: string }
+  /** The state of a cluster wave, in place of the entries that its workflow no longer holds. */
+  | { type: 'restored'; state: PackedState }
   | { type: 'warning'; text: string }
   | { type: 'wave-standby'; resumeAt: string }
   | { type: 'wave-ended' };

@@ -8,19 +8,16 @@ export function nextFollowUp(plan: Plan, state: WaveState): Lane | undefined {
   for (const lane of plan.lanes) {
     const tasks = lane.arbiter && laneState(state, lane.id).progress?.followUps;
     const prompt = tasks?.[plan.lanes.filter(({ follows }) => follows === lane.id).length];
-    const troupe = lane.task.kind === 'agent' ? lane.task : lane.review;
-    if (!prompt || !troupe) continue;
-    return {
-      ...lane,
-      id: freeId(`${lane.id.slice(0, LONGEST_STEM)}-follow-up`, state),
-      follows: lane.id,
-      needs: [lane.id],
-      task: { kind: 'agent', agent: troupe.agent, fallback: troupe.fallback, prompt },
-      // With an arbiter of its own, one follow-up could lead to the next without end.
-      arbiter: undefined,
-    };
+    if (prompt) return followUpOf(lane, freeId(`${lane.id.slice(0, LONGEST_STEM)}-follow-up`, state), prompt);
   }
   return undefined;
+}
+
+/** It has no arbiter of its own, or one follow-up could lead to the next without end. */
+export function followUpOf(lane: Lane, id: string, prompt: string): Lane | undefined {
+  const troupe = lane.task.kind === 'agent' ? lane.task : lane.review;
+  const task = troupe && ({ kind: 'agent', agent: troupe.agent, fallback: troupe.fallback, prompt } as const);
+  return task && { ...lane, id, task, follows: lane.id, needs: [lane.id], arbiter: undefined };
 }
 
 function freeId(stem: string, state: WaveState, number = 1): string {

@@ -1,12 +1,15 @@
-import { firstProgress, type Progress } from '../lane/progress.ts';
-import { approvedProgress, recalledProgress, resumedProgress, withNote } from '../lane/resume.ts';
+import type { Progress } from '../lane/progress.ts';
 import type { Lane } from '../plan/plan.ts';
 import type { WaveEvent } from './events.ts';
 import type { Action } from './scheduler.ts';
 import { type LaneState, laneState, type WaveState } from './state.ts';
 
 /** An action as the journal records it, before the conductor acts on it. */
-export function eventFor(action: Action, state: WaveState): WaveEvent {
+export function eventFor(
+  action: Action,
+  state: WaveState,
+  startingPoint: (lane: Lane, state: LaneState) => Progress,
+): WaveEvent {
   if (action.type === 'end') return { type: 'wave-ended' };
   if (action.type === 'stand-by') return { type: 'wave-standby', resumeAt: action.resumeAt };
   const lane = action.lane.id;
@@ -26,13 +29,4 @@ export function eventFor(action: Action, state: WaveState): WaveEvent {
     case 'interrupt':
       return { type: 'lane-over-budget', lane, failure: action.failure };
   }
-}
-
-function startingPoint(lane: Lane, { phase, progress = firstProgress(lane) }: LaneState): Progress {
-  if (phase.name !== 'waiting') return progress;
-  if (phase.approvedBy) return approvedProgress(lane, progress, phase.approvedBy);
-  if (phase.feedback) return recalledProgress(lane, progress, phase.feedback);
-  return phase.resumedFrom
-    ? resumedProgress(lane, progress, phase.resumedFrom, phase.note)
-    : withNote(progress, phase.note);
 }

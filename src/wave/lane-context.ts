@@ -1,52 +1,25 @@
 import type { GitPlace } from '../git/command.ts';
 import { repositoryLock } from '../git/project.ts';
-import { waveBranch } from '../git/refs.ts';
+import { branchTip, moveBranch, waveBranch } from '../git/refs.ts';
 import type { LaneContext, LaneGit } from '../lane/context.ts';
 import { callerEnvironment } from '../os/own-process.ts';
 import type { Lane } from '../plan/plan.ts';
 import { costLeft, overBudget } from './budget.ts';
 import type { Journal } from './journal.ts';
 import { look } from './outlook.ts';
+import { ancestorsOf, mergersIn } from './relations.ts';
 import { laneState } from './state.ts';
 import { type Wave, wavePaths } from './wave.ts';
 
 /** Connects the lanes of one wave to its journal, its repository and each other. */
 export function laneContexts(wave: Wave, journal: Journal, lockFd: number | undefined) {
-  const { home } = wavePaths(wave.dir);
-  const env = callerEnvironment();
-  // A relative path would mean another folder in each lane.
-  if (env.NIGHTLANE_HOME) env.NIGHTLANE_HOME = home;
-  const shared = {
-    wave,
-    home,
-    env,
-    project: wave.planningIn ?? wave.project,
-    checkout: wave.planningIn ?? wave.checkout,
-    minFreeDisk: wave.minFreeDisk,
-    notifies: Boolean(wave.notify),
-    standby: wave.standby,
-    policy: wave.policy,
-    git: laneGit(wave, [lockFd]),
-    queueToMerge: queue(),
-  };
-
-  const mergers: LaneContext['mergers'] = () =>
-    journal.state.plan.lanes.flatMap(({ id, accept, env }) => {
-      const { stage, commit } = laneState(journal.state, id).progress ?? {};
-      return commit && (stage === 'merge' || stage === 'finish') ? { id, accept, env, commit } : [];
-    });
-
+  const shared = { ...laneSurroundings(wave), git: laneGit(wave, [lockFd]), queueToMerge: queue() };
   return (lane: Lane, signal: AbortSignal): LaneContext => ({
     ...shared,
     lane,
     signal,
-    mergers,
-    ancestors() {
-      const needsOf = new Map(journal.state.plan.lanes.map(({ id, needs }) => [id, needs]));
-      const found = new Set(lane.needs);
-      for (const id of found) for (const need of needsOf.get(id) ?? []) found.add(need);
-      return found;
-    },
+    mergers: () => mergersIn(journal.state),
+    ancestors: () => ancestorsOf(journal.state, lane),
     barrier: (agent) =>
       journal.state.barred.get(agent) ?? overBudget(journal.state.plan, journal.state, look(wave, journal.state))(lane),
     costLeft: () => costLeft(journal.state.plan, journal.state, look(wave, journal.state), lane),
@@ -63,14 +36,37 @@ export function laneContexts(wave: Wave, journal: Journal, lockFd: number | unde
   });
 }
 
+/** What all lanes of a wave have in common, whoever drives them. */
+export function laneSurroundings(wave: Wave) {
+  const { home } = wavePaths(wave.dir);
+  const env = callerEnvironment();
+  // A relative path would mean another folder in each lane.
+  if (env.NIGHTLANE_HOME) env.NIGHTLANE_HOME = home;
+  const { planningIn, project, checkout, minFreeDisk, notify, standby, policy } = wave;
+  return {
+    wave,
+    home,
+    env,
+    minFreeDisk,
+    standby,
+    policy,
+    project: planningIn ?? project,
+    checkout: planningIn ?? checkout,
+    notifies: Boolean(notify),
+  };
+}
+
 export function laneGit({ dir, name, git }: Wave, lockFds: GitPlace['lockFds'] = []): LaneGit | undefined {
   if (!git) return undefined;
   const { commonDir, settings, programs, subfolder, setup, extras } = git;
   const lockPath = repositoryLock(wavePaths(dir).home, commonDir);
+  const [repository, branch] = [{ gitDir: commonDir, settings, programs, lockFds }, waveBranch(name)];
   return {
-    repository: { gitDir: commonDir, settings, programs, lockFds },
+    repository,
     lockPath,
-    branch: waveBranch(name),
+    branch,
+    tip: () => branchTip(repository, branch),
+    land: (from, to) => moveBranch(repository, branch, from, to),
     origin: git.base,
     subfolder,
     setup,

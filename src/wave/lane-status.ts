@@ -38,6 +38,8 @@ export interface LaneStatus extends Partial<Failure>, TotalUsage, Aftermath {
   services?: Record<string, number>;
   /** The last thing that a live lane was seen to do. */
   activity?: string;
+  /** On a cluster, the worker that has it, or last had it. */
+  worker?: string;
   agent?: string;
   session?: string;
   /** The shell command that opens a failed lane's conversation in its agent. */
@@ -92,6 +94,7 @@ export function laneStatus(wave: Wave, lane: Lane, state: LaneState, facts: Wave
     startedAt,
     endedAt,
     activity: phase.name === 'active' && progress ? (isCrewed ? activityOf : fateOf)(wave, lane, progress) : undefined,
+    worker: progress?.worker,
     agent: writer && agentOf(writer).name,
     session: writer?.dialogue.conversations.at(-1)?.session,
     conversation: phase.name === 'failed' && progress ? conversationCommand(wave, lane, progress) : undefined,
@@ -117,7 +120,8 @@ function stateName({ phase, progress }: LaneState): LaneStatus['state'] {
   return progress && VERIFYING.includes(progress.stage) ? 'verifying' : 'running';
 }
 
-function activityOf(wave: Wave, { id }: Lane, progress: Progress): string {
+function activityOf(wave: Wave, { id, queue }: Lane, progress: Progress): string {
+  if (wave.cluster && !progress.worker) return `waits for a worker${queue ? ` of the queue ${queue}` : ''}`;
   const { stage, commands } = progress;
   if (stage === 'setup' || stage === 'accept') return `${stage}: ${commands[0]}`;
   if (!isSpoken(stage)) return stage;
@@ -129,6 +133,7 @@ function activityOf(wave: Wave, { id }: Lane, progress: Progress): string {
 
 /** With no conductor, a lane gets no further than the end of its job. */
 function fateOf(wave: Wave, lane: Lane, progress: Progress): string {
+  if (wave.cluster) return 'it goes on in the cluster, and this is the last that was heard of it';
   const dir = lanePaths(wave.dir, lane.id).job(progress);
   if (hasKeeper(dir)) return activityOf(wave, lane, progress);
   const job = readJob(dir);

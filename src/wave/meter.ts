@@ -6,6 +6,8 @@ import { conversationsIn } from '../lane/roles.ts';
 export interface Spent {
   cost: number;
   tokens: number;
+  /** Set by a worker whose agent has finished its call, which no budget need cut short any more. */
+  isOver?: boolean;
 }
 
 /** What a budget is measured against: a stopwatch, and the spending that came before the budget was granted. */

@@ -33,23 +33,27 @@ export function look(wave: Wave, state: WaveState): Outlook {
     isSpending(lane) {
       const known = laneState(state, lane.id);
       if (known.progress?.stage === 'prepare') return lane.task.kind === 'agent';
-      return partAt(lane, known.progress) !== undefined && !runningCall(wave, lane, known)?.digest.ending;
+      return (
+        partAt(lane, known.progress) !== undefined && !(known.progress && callNow(wave, lane, known.progress)?.isOver)
+      );
     },
   };
 }
 
-/** The journal hears of a call only when it ends. Until then, the call's own folder has the news. */
-export function progressNow(wave: Wave, lane: Lane, state: LaneState): Progress | undefined {
-  const call = runningCall(wave, lane, state);
-  if (!call || !state.progress) return state.progress;
-  const { part, digest } = call;
-  const { session, usage, replied = false } = digest;
-  const dialogue = withConversation(part.dialogue, { agent: agentOf(part).name, session, usage, replied });
-  return { ...state.progress, [part.field]: dialogue };
+export function progressNow(wave: Wave, lane: Lane, { phase, progress }: LaneState): Progress | undefined {
+  return (phase.name === 'active' && progress ? callNow(wave, lane, progress)?.progress : undefined) ?? progress;
 }
 
-function runningCall(wave: Wave, lane: Lane, { phase, progress }: LaneState) {
-  const part = phase.name === 'active' ? partAt(lane, progress) : undefined;
-  const digest = part && progress && readDigest(lanePaths(wave.dir, lane.id).job(progress));
-  return part && digest && { part, digest };
+/** The journal hears of a call only when it ends. Until then, the call's own folder has the news. */
+export function callNow(
+  wave: Wave,
+  lane: Lane,
+  progress: Progress,
+): { progress: Progress; isOver: boolean } | undefined {
+  const part = partAt(lane, progress);
+  const digest = part && readDigest(lanePaths(wave.dir, lane.id).job(progress));
+  if (!part || !digest) return undefined;
+  const { session, usage, replied = false, ending } = digest;
+  const dialogue = withConversation(part.dialogue, { agent: agentOf(part).name, session, usage, replied });
+  return { progress: { ...progress, [part.field]: dialogue }, isOver: ending !== undefined };
 }

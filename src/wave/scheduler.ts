@@ -61,11 +61,11 @@ export function standsByUntil(plan: Plan, state: WaveState): string | undefined 
 }
 
 /** Milliseconds until time alone changes what there is to do. */
-export function nextAlarm(plan: Plan, state: WaveState, now: number): number {
+export function nextAlarm(plan: Plan, state: WaveState, now: number, scoutCheckMs = SCOUT_CHECK_MS): number {
   const waits = plan.lanes.flatMap(({ id, budget }) => {
     const { phase, meter } = laneState(state, id);
     const untilDue = phase.name === 'standby' ? Date.parse(phase.resumeAt) - now : Number.POSITIVE_INFINITY;
-    return [untilDue > 0 ? untilDue : SCOUT_CHECK_MS, timeLeft(budget, meter, now)];
+    return [untilDue > 0 ? untilDue : scoutCheckMs, timeLeft(budget, meter, now)];
   });
   return [...waits, timeLeft(plan.budget, state.meter, now)].reduce(
     (least, wait) => (wait > 0 && wait < least ? wait : least),

@@ -41,6 +41,9 @@ export interface WaveState {
   /** The `resumeAt` of the last standby that was announced. */
   announced?: string;
   conductor?: number;
+  /** Of a cluster wave: its latest workflow, and the last entry taken from that. */
+  workflow?: string;
+  serial: number;
   missing: string[];
   warnings: Set<string>;
   endedAt?: string;
@@ -51,6 +54,7 @@ export function initialState(plan: Plan): WaveState {
   return {
     plan,
     lanes,
+    serial: 0,
     refused: new Map(),
     answered: new Set(),
     barred: new Map(),

@@ -23,6 +23,8 @@ export interface WaveStatus extends TotalUsage {
   endedAt?: string;
   /** The pid of the latest conductor, while the wave has one. */
   conductor?: number;
+  /** The id of its latest workflow, if it runs on a cluster. */
+  workflow?: string;
   notes: string[];
   /** Credential variables that the wave had at its start, and that whoever revived it lacked. */
   missingVariables: string[];
@@ -55,6 +57,7 @@ export function waveStatus(wave: Wave, journal = new JournalReader(wave)): WaveS
     endedAt: state.endedAt,
     conductor: isCrewed && !state.endedAt ? state.conductor : undefined,
     ...waveUsage(lanes),
+    workflow: state.workflow,
     notes: wave.notes,
     missingVariables,
     warnings: [...state.warnings, ...(missingVariables.length > 0 ? [lacking] : []), ...failedNotices(wave, state)],

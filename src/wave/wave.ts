@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Config } from '../config/config.ts';
+import type { ClusterSettings, Config } from '../config/config.ts';
 import type { Policy } from '../gate/types.ts';
 import type { ProgramSettings } from '../git/programs.ts';
 import { type Project, projectFolder } from '../git/project.ts';
@@ -16,6 +16,7 @@ export interface Snapshot extends Pick<Config, 'standby' | 'notify' | 'keepAwake
   plan: Plan;
   /** Set in a wave that makes a plan: the copy of the project in which its lanes run. */
   planningIn?: string;
+  cluster?: ClusterLink;
   policy: Policy;
   /** The user's own folder as the gate sees it: the project's, or its repository if it has no nightlane.yaml. */
   checkout: string;
@@ -25,6 +26,13 @@ export interface Snapshot extends Pick<Config, 'standby' | 'notify' | 'keepAwake
   credentials: string[];
   /** What the user was told at the start. */
   notes: string[];
+}
+
+/** Where a wave that runs on a cluster is found. */
+export interface ClusterLink extends ClusterSettings {
+  id: string;
+  /** The commit on the remote that holds its snapshot. */
+  plan: string;
 }
 
 export interface WaveGit {

@@ -20,15 +20,24 @@ interface RunOptions extends JsonOption {
   base?: string;
   detach?: boolean;
   dryRun?: boolean;
+  cluster?: boolean;
 }
 
 export async function run(plan: string | undefined, options: RunOptions): Promise<void> {
   const { agent, wave: name, base } = options;
   if (!options.dryRun) refuseInsideLane();
-  const draft = await draftWave({ cwd: process.cwd(), work: workOf(plan, options), agent, name, base });
+  const draft = await draftWave({
+    cwd: process.cwd(),
+    work: workOf(plan, options),
+    agent,
+    name,
+    base,
+    onCluster: options.cluster,
+  });
   if (options.dryRun) return report(await previewWave(draft), options, renderPreview);
 
-  const creation = createWave(draft, { attended: !options.detach });
+  const ready = options.cluster ? await (await import('../../cluster/client/submit.ts')).submit(draft) : draft;
+  const creation = createWave(ready, { attended: !options.detach });
   stopOnInterrupt(creation);
   const wave = await creation;
   sweepDaily(wave.project);

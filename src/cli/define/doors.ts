@@ -6,6 +6,13 @@ export function defineDoorCommands(program: Command): void {
     .option('--port <number>', 'the port on 127.0.0.1 (default: any that is free)', count)
     .action(async (options) => (await import('../commands/board.ts')).board(options));
 
+  define(program, 'worker', 'run lanes for a Temporal cluster, until SIGTERM drains it', [
+    'worker --slots 8 --queue gpu',
+  ])
+    .option('--slots <count>', 'how many lanes at a time (default: 4)', count)
+    .option('--queue <names...>', 'the queues that it serves (default: nightlane, that of lanes which name none)')
+    .action(async (options) => (await import('../commands/worker.ts')).worker(options));
+
   define(program, 'mcp', "serve this project's waves, checks and services to an agent, over stdio", ['mcp']).action(
     async () => (await import('../../mcp/server.ts')).serveMcp(process.cwd()),
   );

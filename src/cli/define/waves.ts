@@ -25,6 +25,7 @@ export function defineWaveCommands(program: Command): void {
     .option('--agent <name>', 'the agent for lanes that name none')
     .option('--wave <name>', "the wave's name (default: after the plan's file)")
     .option('--base <ref>', "where the wave's branch starts (default: HEAD)")
+    .option('--cluster', 'run it on the workers of a Temporal cluster')
     .option('--detach', 'return at once')
     .option('--dry-run', 'print the order and each command line, and start nothing')
     .action(async (plan, options) => (await import('../commands/run.ts')).run(plan, options));

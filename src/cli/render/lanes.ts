@@ -34,13 +34,14 @@ export function laneTable(lanes: LaneStatus[], columns = 160): string[] {
     return [
       lane.id,
       paintState(lane.state),
+      lane.worker ?? '',
       elapsed(lane),
       lane.attempts > 1 ? String(lane.attempts) : '',
       ...figures,
       laneDetail(lane, room),
     ];
   });
-  return table(['lane', 'state', 'time', 'attempts', 'turns', 'tokens', 'cost', ''], rows);
+  return table(['lane', 'state', 'worker', 'time', 'attempts', 'turns', 'tokens', 'cost', ''], rows);
 }
 
 export function laneDetail({ cause, reason, activity, resumeAt, stopping }: LaneStatus, width: number): string {

@@ -30,5 +30,10 @@ export function compilePolicy(settings: GateSettings, dir: string, env: Environm
     askTimeout,
     locks: [],
   };
+  return withLocks(policy, env);
+}
+
+/** Tightened by this machine's locks. */
+export function withLocks(policy: Policy, env: Environment): Policy {
   return lockPaths(env).reduce((sofar, path, index) => applyLock(sofar, path, index > 0), policy);
 }

@@ -3,7 +3,7 @@ import { rm } from 'node:fs/promises';
 import { setTimeout as pause } from 'node:timers/promises';
 import { isSameChange } from '../../git/diff.ts';
 import { isMerging, mergeIn, resetTo } from '../../git/merge.ts';
-import { checkoutOf, isAncestor, moveBranch } from '../../git/refs.ts';
+import { checkoutOf, isAncestor } from '../../git/refs.ts';
 import { removeWorktree } from '../../git/worktree.ts';
 import { messageOf } from '../../store/errors.ts';
 import type { LaneContext, StageRunner } from '../context.ts';
@@ -20,13 +20,13 @@ const HOW_TO_RESOLVE =
 
 /** The wave's branch only ever moves forward to a commit that has been checked as it is. */
 export const merge: StageRunner = async (context, progress) => {
-  const { repository, branch } = gitOf(context);
+  const { repository, land } = gitOf(context);
   const { commit = '' } = progress;
   for (;;) {
     const tip = await waveTip(context);
     if (await isAncestor(repository, tip, commit)) {
       await whileCheckedOut(context);
-      if (await moveBranch(repository, branch, tip, commit)) break;
+      if (await land(tip, commit)) break;
     } else if (await isAncestor(repository, commit, tip)) break;
     else {
       const notes = (await isMerging(worktreeOf(context, progress), commit)) ? [] : await rescueWork(context, progress);

@@ -77,7 +77,6 @@ async function whileDiskIsFull({ home, minFreeDisk, hold, signal }: LaneContext)
 
 function toWork(progress: Progress): Partial<Progress> {
   const { attempts } = progress;
-  // Work that a person has approved needs only a new worktree to be checked in.
-  if (progress.review?.commit === '') return { stage: 'commit' };
+  if (progress.isWorkDone) return { stage: 'commit', isWorkDone: undefined };
   return { stage: 'work', attempts: Math.max(1, attempts) };
 }

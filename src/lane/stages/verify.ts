@@ -1,6 +1,6 @@
 import { treeOf } from '../../git/commit.ts';
 import { cleanWorktree, unresolvedPaths } from '../../git/merge.ts';
-import { isAncestor, mergeBase } from '../../git/refs.ts';
+import { isAncestor, mergeBase, resolveCommit } from '../../git/refs.ts';
 import { succeeded } from '../../job/describe.ts';
 import type { LaneContext, StageRunner } from '../context.ts';
 import { refusalOf } from '../gate.ts';
@@ -105,7 +105,10 @@ async function checksOn(context: LaneContext, base: string, except = new Set<str
   for (const { id, accept, commit } of context.mergers()) {
     if (except.has(id) || accept.every((each) => all.has(each))) continue;
     // Git knows what has landed even if a conductor died between moving the branch and saying so.
-    if (await isAncestor(gitOf(context).repository, commit, base)) for (const each of accept) all.add(each);
+    // On a cluster, a commit that has not landed is not even here.
+    const { repository } = gitOf(context);
+    if ((await resolveCommit(repository, commit)) && (await isAncestor(repository, commit, base)))
+      for (const each of accept) all.add(each);
   }
   return [...all];
 }

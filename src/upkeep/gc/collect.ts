@@ -8,7 +8,7 @@ import { listFolder } from '../../store/files.ts';
 import { realHome } from '../../store/home.ts';
 import { findWave } from '../../wave/find.ts';
 import { readWave } from '../../wave/wave.ts';
-import { abandonedScratch, lostJobs, oldCaches, oldJobs, orphanedServices } from './files.ts';
+import { abandonedScratch, lostJobs, oldCaches, oldJobs, oldVisits, orphanedServices } from './files.ts';
 import { bytesIn, type Kept, type Litter } from './litter.ts';
 import { halfWave, litterOfWave, namedWave } from './waves.ts';
 
@@ -85,6 +85,7 @@ async function* search(
       });
     }
   }
+  yield* await trying('visits', () => oldVisits(home, retention));
   yield* await trying('jobs', () => oldJobs(home, retention));
   yield* await trying('caches', () => oldCaches(home, retention));
   yield* await trying('scratch', () => abandonedScratch(home));

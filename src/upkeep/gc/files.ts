@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadConfig, type Retention } from '../../config/config.ts';
 import { plural } from '../../config/plural.ts';
+import { git } from '../../git/command.ts';
 import { findProject } from '../../git/project.ts';
 import { listLiveJobs } from '../../job/list.ts';
 import { hasKeeper, readJob } from '../../job/record.ts';
@@ -66,6 +67,25 @@ export function oldJobs(home: string, usual: Retention): Litter[] {
       expiry(record ? Date.parse(record.endedAt) : modifiedAt(path), record ? jobs : Math.max(jobs, 60_000));
     return why && !attempt(() => hasKeeper(path))
       ? { kind: 'job', name, path, reason: `it ended ${why}`, remove: removal(path) }
+      : [];
+  });
+}
+
+/** What a worker has kept of cluster waves. Their work and their logs are on the remote. */
+export function oldVisits(home: string, { waves }: Retention): Litter[] {
+  const visits = entriesOf(join(home, 'projects')).flatMap(({ path }) => entriesOf(join(path, 'visits')));
+  const busy = listOpenJobs(home).map(({ dir }) => dir);
+  return visits.flatMap(({ name, path }) => {
+    const why = expiry(
+      Math.max(modifiedAt(path), ...entriesOf(join(path, 'lanes')).map((lane) => modifiedAt(lane.path))),
+      waves,
+    );
+    const remove = async () => {
+      removeAll(path);
+      return void (await git({ gitDir: join(path, '../../clone.git') }, ['worktree', 'prune']));
+    };
+    return why && !busy.some((dir) => dir.startsWith(path))
+      ? { kind: 'wave', name, path, reason: `this worker last ran a lane of it ${why}`, remove }
       : [];
   });
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { dirname, join } from 'node:path';
+import { clusterRefs, Depot } from '../../cluster/depot.ts';
 import { loadConfig } from '../../config/config.ts';
 import { hasCrew, tryCrewLock } from '../../job/crew.ts';
 import { rename } from '../../os/files.ts';
@@ -60,7 +61,13 @@ export async function namedWave(wave: Wave): Promise<Litter> {
   const use = await work.inUse();
   if (use) throw new NightlaneError('usage', `${use}.`, 'Switch to another branch there first.');
   const reason = ['you asked', await work.unmerged()].filter(Boolean).join(', though ');
-  return { kind: 'wave', name: wave.name, path: wave.dir, reason, remove: () => discard(wave, journal, work) };
+  return {
+    kind: 'wave',
+    name: wave.name,
+    path: wave.dir,
+    reason,
+    remove: () => forgetOnRemote(wave).then(() => discard(wave, journal, work)),
+  };
 }
 
 /** A folder that a kill left, half made or half removed. */
@@ -82,6 +89,13 @@ async function discard(wave: Wave, journal: JournalReader, work: WaveWork): Prom
   if (process.platform === 'win32') rename(wave.dir, gone);
   removeAll(gone);
   return lost.length > 0 ? `${lost.join(', ')}; "git branch NAME COMMIT" brings one back` : undefined;
+}
+
+/** Its plan and its logs. The branches there may be other people's by now. */
+async function forgetOnRemote({ name, cluster, git }: Wave): Promise<void> {
+  const depot = cluster && git && new Depot({ gitDir: git.commonDir }, cluster.remote);
+  const refs = [...((await depot?.list('remote', `${clusterRefs(name)}/*`))?.keys() ?? [])];
+  if (refs.length > 0) await depot?.push(refs.map((ref) => ({ ref, to: '' })));
 }
 
 /** With the crew's lock held, nobody can resume the wave meanwhile. */

@@ -34,6 +34,7 @@ export function LanePage({ base, tab }: { base: string; tab: string }) {
             <Facts
               of={{
                 Agent: status.agent,
+                Worker: status.worker,
                 Stage: status.stage,
                 Attempts: status.attempts,
                 Time: status.startedAt && <Elapsed {...status} />,

@@ -61,7 +61,9 @@ export function Timeline({ view: { status, timeline }, path }: { view: WaveView;
           .map((lane) => (
             <a key={lane.id} class="lane-row" href={`${path}/${lane.id}`} data-row>
               <span class="what">
-                <strong>{lane.id}</strong>
+                <span>
+                  <strong>{lane.id}</strong> {lane.worker && <small class="dim">on {lane.worker}</small>}
+                </span>
                 <span class="dim clip">
                   {lane.resumeAt && `until ${clock(lane.resumeAt)}: `}
                   <Prose

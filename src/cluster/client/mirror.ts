@@ -1,0 +1,147 @@
+import type { Client, WorkflowHandle } from '@temporalio/client';
+import { isAttended } from '../../gate/asking/audience.ts';
+import { questionsFolder, readAnswer } from '../../gate/asking/questions.ts';
+import { Changes } from '../../store/changes.ts';
+import { messageOf } from '../../store/errors.ts';
+import { listFolder } from '../../store/files.ts';
+import { makeFolder } from '../../store/home.ts';
+import { revisionFor } from '../../wave/answers.ts';
+import type { WaveEvent } from '../../wave/events.ts';
+import { discard, pending } from '../../wave/inbox.ts';
+import { Journal } from '../../wave/journal.ts';
+import { Notifier } from '../../wave/notifier.ts';
+import { pack } from '../../wave/packed.ts';
+import { refusal } from '../../wave/replies.ts';
+import { hasEnded } from '../../wave/state.ts';
+import { type ClusterLink, type Wave, wavePaths } from '../../wave/wave.ts';
+import { type News, type Post, type WaveInput, WORKFLOW, WORKFLOW_QUEUE } from '../protocol.ts';
+import { connect } from '../temporal.ts';
+import { Copies } from './copies.ts';
+import { outlineOf } from './outline.ts';
+
+const [BUSY_MS, IDLE_MS, QUERY_MS] = [300, 2000, 5000];
+
+/**
+ * A cluster wave's conductor on the machine that submitted it. It decides nothing: it passes requests to the workflow,
+ * and copies the journal, the logs and the branches back, so that every command finds what it would for a local wave.
+ */
+export async function mirror(wave: Wave, cluster: ClusterLink): Promise<void> {
+  const { inbox } = wavePaths(wave.dir);
+  const changes = new Changes(inbox, (file) => file.endsWith('.json'));
+  changes.watch([inbox, makeFolder(questionsFolder(wave.dir))]);
+  const journal = new Journal(wave, () => {});
+  const { state } = journal;
+  const notifier = new Notifier(wave, journal, changes.poke);
+  const copies = new Copies(wave, cluster.remote);
+  const posted = new Set<string>();
+  const warn = (text?: string) => text && !state.warnings.has(text) && journal.append({ type: 'warning', text });
+  let client: Client | undefined;
+  let wasAttended: boolean | undefined;
+
+  async function unposted(): Promise<[key: string, post: Post][]> {
+    const posts: [string, Post][] = [];
+    for (const { id, request } of pending(wave)) {
+      const revision = await revisionFor(wave.name, state, request).catch(
+        (error) => state.answered.has(id) || journal.append(refusal(id, error)),
+      );
+      if (state.answered.has(id)) discard(wave, id);
+      else
+        posts.push([
+          `${state.workflow}/${id}`,
+          { type: 'request', id, request, revision: typeof revision === 'object' ? revision : undefined },
+        ]);
+    }
+    for (const question of listFolder(questionsFolder(wave.dir)).flatMap(
+      (file) => /^(\w+)\.answer\.json$/.exec(file)?.[1] ?? [],
+    )) {
+      const answer = readAnswer(wave.dir, question);
+      if (answer && 'by' in answer)
+        posts.push([question, { type: 'answer', question, outcome: answer.outcome, by: answer.by }]);
+    }
+    return posts.filter(([key]) => !posted.has(key));
+  }
+
+  async function exchange(temporal: Client): Promise<void> {
+    const posts = await unposted();
+    const audience: Post = { type: 'audience', isAttended: isAttended(wave.dir) };
+    if (state.endedAt && !posts.some(([, { type }]) => type === 'request')) return;
+    if (state.endedAt || !state.workflow) {
+      const workflow = `nightlane-${cluster.id}-${state.serial}`;
+      const input: WaveInput = {
+        name: wave.name,
+        cluster,
+        state: { ...pack(state), endedAt: undefined, plan: outlineOf(state.plan) },
+        posts: [audience, ...posts.map(([, post]) => post)],
+      };
+      await start(temporal, workflow, input);
+      journal.append({ type: 'submitted', workflow });
+      wasAttended = audience.isAttended;
+    }
+    if (state.conductor !== process.pid) journal.append({ type: 'conductor-started', pid: process.pid, missing: [] });
+    const handle = temporal.workflow.getHandle(state.workflow ?? '');
+    if (audience.isAttended !== wasAttended) posts.push(['', audience]);
+    // It may have ended meanwhile. The next workflow then gets the request.
+    for (const [key, post] of posts)
+      await handle.signal('post', post).then(() => key && posted.add(key), ignoreNotFound);
+    wasAttended = audience.isAttended;
+
+    const events = await newsOf(temporal, handle, journal);
+    // The files come first, so that a lane which is said to be done has its message and its branch here.
+    warn(await copies.catchUp());
+    journal.append(...events);
+  }
+
+  for (let wait = BUSY_MS, trouble = 0; ; await changes.next(wait)) {
+    const { offset } = journal;
+    try {
+      client ??= await connect();
+      await exchange(client);
+      trouble = 0;
+    } catch (error) {
+      if (++trouble === 10) warn(`The cluster could not be followed for a while: ${messageOf(error)}`);
+      if (state.conductor !== process.pid) journal.append({ type: 'conductor-started', pid: process.pid, missing: [] });
+    }
+    if (!notifier.catchUp() && state.endedAt && pending(wave).every(({ id }) => state.answered.has(id)))
+      return changes.close();
+    wait = journal.offset > offset || pending(wave).length > 0 ? BUSY_MS : Math.min(wait * 1.5, IDLE_MS);
+  }
+}
+
+/** The id holds the point of the journal that it starts from, so a second try after a kill finds the first. */
+async function start(client: Client, workflowId: string, input: WaveInput): Promise<void> {
+  const options = {
+    workflowId,
+    taskQueue: WORKFLOW_QUEUE,
+    workflowIdReusePolicy: 'REJECT_DUPLICATE',
+  } as const;
+  await client.workflow
+    .start(WORKFLOW, { ...options, args: [input] })
+    .catch((error) => error.name === 'WorkflowExecutionAlreadyStartedError' || Promise.reject(error));
+}
+
+async function newsOf(client: Client, handle: WorkflowHandle, { state }: Journal): Promise<WaveEvent[]> {
+  const status = (await handle.describe().catch(ignoreNotFound))?.status.name;
+  if (status !== 'RUNNING' && status !== 'CONTINUED_AS_NEW' && status !== 'COMPLETED') {
+    const failure = {
+      cause: 'lost',
+      reason: `its workflow is ${status?.toLowerCase() ?? "past Temporal's retention"}, so how it ended is unknown`,
+    } as const;
+    const open = [...state.lanes].flatMap(([lane, each]) =>
+      hasEnded(each) ? [] : ({ type: 'lane-ended', lane, end: { state: 'failed', failure } } as const),
+    );
+    return [...open, { type: 'wave-ended', serial: state.serial + 1_000_000 }];
+  }
+  // With no worker to answer, there is no news yet.
+  const asking = () =>
+    client
+      .withDeadline(Date.now() + QUERY_MS, () => handle.query<News, [number]>('news', state.serial))
+      .catch((): News => ({ entries: [] }));
+  const news: News = await (status === 'COMPLETED' ? handle.result() : asking());
+  return 'state' in news
+    ? [{ type: 'restored', state: news.state }]
+    : news.entries.filter(({ serial = 0 }) => serial > state.serial);
+}
+
+function ignoreNotFound(error: Error): undefined {
+  if (error.name !== 'WorkflowNotFoundError') throw error;
+}

@@ -1,0 +1,37 @@
+import type { Agent } from '../../agents/types.ts';
+import type { Lane, Plan, Troupe } from '../../plan/plan.ts';
+
+/** As much of a plan as the scheduler needs. Its prompts, commands and variables stay out of Temporal's history. */
+export function outlineOf({ parallel, budget, order, lanes }: Plan): Plan {
+  return { parallel, budget, order, lanes: lanes.map(outlineOfLane) };
+}
+
+function outlineOfLane({
+  id,
+  needs,
+  write,
+  place,
+  attempts,
+  limits,
+  budget,
+  queue,
+  follows,
+  task,
+  review,
+  arbiter,
+}: Lane): Lane {
+  return {
+    ...{ id, needs, write, place, attempts, limits, budget, queue, follows, accept: [], changes: [], env: {} },
+    task:
+      task.kind === 'agent'
+        ? { kind: 'agent', prompt: follows ? task.prompt : '', ...named(task) }
+        : { kind: 'command', run: '' },
+    review: review && named(review),
+    arbiter: arbiter && named(arbiter),
+  };
+}
+
+function named({ agent, fallback }: Troupe): Troupe {
+  const bare = ({ name, kind }: Agent): Agent => ({ name, kind, argv: [name], args: [], env: {} });
+  return { agent: bare(agent), fallback: fallback.map(bare) };
+}

@@ -1,0 +1,73 @@
+import type { Failure, Progress } from '../lane/progress.ts';
+import type { Lane } from '../plan/plan.ts';
+import type { JournalEntry, Revision, WaveEvent } from '../wave/events.ts';
+import type { Request } from '../wave/inbox.ts';
+import type { Spent } from '../wave/meter.ts';
+import type { PackedState } from '../wave/packed.ts';
+import type { Phase } from '../wave/state.ts';
+import type { ClusterLink } from '../wave/wave.ts';
+
+/* All that passes through Temporal, and so into its history. Prompts, commands, variables and logs go through git. */
+
+export const WORKFLOW = 'wave';
+export const WORKFLOW_QUEUE = 'nightlane-waves';
+export const DEFAULT_QUEUE = 'nightlane';
+export const queueOfWorker = (worker: string) => `nightlane@${worker}`;
+
+export interface WaveInput {
+  name: string;
+  cluster: ClusterLink;
+  state: PackedState;
+  posts: Post[];
+}
+
+/** From the machine that follows the wave. */
+export type Post =
+  | { type: 'request'; id: string; request: Request; revision?: Revision }
+  | { type: 'answer'; question: string; outcome: 'approved' | 'denied'; by: string }
+  | { type: 'audience'; isAttended: boolean };
+
+/** What has happened since a point of the journal or, if that is no longer held, the whole state. */
+export type News = { entries: JournalEntry[] } | { state: PackedState };
+
+/** One dispatch of a lane to a worker. A later ticket voids all earlier ones. */
+export interface Ticket {
+  wave: string;
+  cluster: ClusterLink;
+  number: number;
+  lane: Pick<Lane, 'id' | 'needs' | 'place' | 'follows'> & { followUp?: string };
+  progress?: Progress;
+  /** How a person has reopened the lane. */
+  phase?: Phase;
+  isFirst: boolean;
+  /** The last worker went silent, or failed. */
+  isRetry: boolean;
+}
+
+export type LaneEvent = Extract<WaveEvent, { type: 'lane-advanced' | 'lane-held' | 'lane-ended' }>;
+
+/** From a worker. */
+export interface Report {
+  lane: string;
+  ticket: number;
+  events: LaneEvent[];
+  spent?: Spent;
+  wantsToMerge: boolean;
+}
+
+/** To a worker. It is a query's answer, and so stays out of the history. Null for a ticket that is void. */
+export type Briefing = {
+  stop?: Failure;
+  barred: [agent: string, failure: Failure][];
+  overBudget?: Failure;
+  costLeft?: number;
+  mayMerge: boolean;
+  mergers: { id: string; commit: string; follows?: string }[];
+  ancestors: string[];
+  answers: Extract<Post, { type: 'answer' }>[];
+  isAttended: boolean;
+} | null;
+
+export interface Activities {
+  runLane(ticket: Ticket): Promise<LaneEvent[]>;
+}

@@ -1,0 +1,90 @@
+import type { Context } from '@temporalio/activity';
+import type { Client } from '@temporalio/client';
+import { recoverLostJobs } from '../../job/recover.ts';
+import type { Activities, Ticket } from '../protocol.ts';
+import { runOnWorker, voidTicket } from './lane.ts';
+import { Line } from './line.ts';
+import { openSite, type Site } from './site.ts';
+
+export interface Station {
+  home: string;
+  name: string;
+  slots: number;
+  client: Client;
+  current(): Context;
+  say(line: string): void;
+}
+
+const HEARTBEAT_MS = 500;
+
+export function activitiesOf(station: Station): Activities {
+  const sites = new Map<string, Promise<Site>>();
+  const running = new Map<string, { stopper: AbortController; ended: Promise<unknown> }>();
+  const takeSlot = slotsOf(station.slots);
+
+  const siteFor = (ticket: Ticket) => {
+    const site = sites.get(ticket.cluster.id) ?? openSite(station.home, ticket);
+    sites.set(ticket.cluster.id, site);
+    site.catch(() => sites.delete(ticket.cluster.id));
+    return site;
+  };
+
+  return {
+    async runLane(ticket) {
+      const context = station.current();
+      const key = `${ticket.cluster.id}/${ticket.lane.id}`;
+      const [stopper, gone] = [new AbortController(), new AbortController()];
+      const line = new Line(station.client, context.info.workflowExecution?.workflowId ?? '', ticket, gone.signal);
+      const giveUp = () => {
+        gone.abort();
+        voidTicket(stopper);
+      };
+      const heartbeat = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
+      // Temporal cancels a lane that is to stop, and one that it has given to another. The briefing tells which.
+      context.cancellationSignal.addEventListener('abort', () =>
+        line.refresh().then(({ stop }) => (stop ? stopper.abort(stop) : giveUp()), giveUp),
+      );
+
+      // After a pause, this worker may be handed the lane that it is still running.
+      const earlier = running.get(key);
+      if (earlier) voidTicket(earlier.stopper);
+      const work = async () => {
+        await earlier?.ended;
+        const free = await takeSlot();
+        try {
+          await recoverLostJobs(station.home);
+          station.say(`${ticket.wave}/${ticket.lane.id} started`);
+          return await runOnWorker({ site: await siteFor(ticket), ticket, line, worker: station.name, stopper });
+        } finally {
+          free();
+        }
+      };
+      const result = work();
+      const outcome = result.then(
+        (events) => events.flatMap((event) => (event.type === 'lane-ended' ? event.end.state : [])).join(),
+        (error) => `given up: ${error.message}`,
+      );
+      running.set(key, { stopper, ended: outcome });
+      station.say(`${ticket.wave}/${ticket.lane.id} ${await outcome}`);
+      clearInterval(heartbeat);
+      gone.abort();
+      if (running.get(key)?.stopper === stopper) running.delete(key);
+      // With no lane left, a wave's folder may be collected, and the policy lock is read anew.
+      if (![...running.keys()].some((each) => each.startsWith(`${ticket.cluster.id}/`)))
+        sites.delete(ticket.cluster.id);
+      return result;
+    },
+  };
+}
+
+/** Each queue has slots of its own in Temporal. This bounds them all together. */
+function slotsOf(count: number): () => Promise<() => void> {
+  const waiting: (() => void)[] = [];
+  let free = count;
+  const release = () => (waiting.shift() ?? (() => free++))();
+  return async () => {
+    if (free > 0) free--;
+    else await new Promise<void>((resolve) => waiting.push(resolve));
+    return release;
+  };
+}

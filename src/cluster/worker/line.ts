@@ -1,0 +1,95 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import type { Client, WorkflowHandle } from '@temporalio/client';
+import type { Spent } from '../../wave/meter.ts';
+import type { Briefing, LaneEvent, Report, Ticket } from '../protocol.ts';
+import { Superseded } from './parcel.ts';
+
+const RETRY_MS = 500;
+/** A query may have gone to a worker that is paused. */
+const QUERY_MS = 8000;
+
+/** One lane's line to its workflow. It waits out a server that is down. */
+export class Line {
+  briefing: NonNullable<Briefing> = {
+    barred: [],
+    mayMerge: false,
+    mergers: [],
+    ancestors: [],
+    answers: [],
+    isAttended: false,
+  };
+  wantsToMerge = false;
+  spent: Spent | undefined;
+  readonly #client: Client;
+  readonly #workflow: WorkflowHandle;
+  readonly #ticket: Ticket;
+  readonly #isVoid: AbortSignal;
+  #events: LaneEvent[] = [];
+  #said = JSON.stringify([false, undefined]);
+  #queue: Promise<unknown> = Promise.resolve();
+
+  constructor(client: Client, workflowId: string, ticket: Ticket, isVoid: AbortSignal) {
+    this.#client = client;
+    this.#workflow = client.workflow.getHandle(workflowId);
+    this.#ticket = ticket;
+    this.#isVoid = isVoid;
+  }
+
+  /** Of several steps in a row that left nothing to tell, only the last is sent. */
+  tell(event: LaneEvent): void {
+    const last = this.#events.at(-1);
+    const { leftovers = [], strangers = [], notes = [] } = (last?.type === 'lane-advanced' && last.aftermath) || {};
+    const isSpent =
+      last?.type === 'lane-advanced' &&
+      event.type !== 'lane-held' &&
+      leftovers.length + strangers.length + notes.length === 0;
+    this.#events = [...(isSpent ? this.#events.slice(0, -1) : this.#events), event];
+  }
+
+  /** What has not been sent, for the activity's result. */
+  async rest(): Promise<LaneEvent[]> {
+    await this.#queue;
+    return this.#events.splice(0);
+  }
+
+  flush(): Promise<void> {
+    const flushing = this.#queue.then(async () => {
+      const { wantsToMerge, spent } = this;
+      const standing = JSON.stringify([wantsToMerge, spent]);
+      if (this.#events.length === 0 && standing === this.#said) return;
+      const report: Report = {
+        lane: this.#ticket.lane.id,
+        ticket: this.#ticket.number,
+        events: this.#events.splice(0),
+        spent,
+        wantsToMerge,
+      };
+      await this.#persisting(() => this.#workflow.signal('report', report));
+      this.#said = standing;
+    });
+    this.#queue = flushing.catch(() => {});
+    return flushing;
+  }
+
+  /** Sends all, and then asks, so that the answer takes it into account. */
+  async refresh(): Promise<NonNullable<Briefing>> {
+    await this.flush();
+    const ask = () =>
+      this.#workflow.query<Briefing, [string, number]>('brief', this.#ticket.lane.id, this.#ticket.number);
+    const briefing = await this.#persisting(() => this.#client.withDeadline(Date.now() + QUERY_MS, ask));
+    if (!briefing) throw new Superseded();
+    this.briefing = briefing;
+    return briefing;
+  }
+
+  async #persisting<T>(call: () => Promise<T>): Promise<T> {
+    for (;;) {
+      try {
+        return await call();
+      } catch (error) {
+        if (this.#isVoid.aborted || (error as Error).name === 'WorkflowNotFoundError') throw new Superseded();
+        await pause(RETRY_MS);
+      }
+    }
+  }
+}

@@ -1,0 +1,116 @@
+import { copyFileSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { questionsFolder, readQuestion } from '../../gate/asking/questions.ts';
+import { laneBranch } from '../../git/refs.ts';
+import { laneJobs, lanePaths } from '../../lane/paths.ts';
+import type { Progress } from '../../lane/progress.ts';
+import { attempt } from '../../os/errno.ts';
+import { listFolder, readRecord, writeRecord } from '../../store/files.ts';
+import { makeFolder } from '../../store/home.ts';
+import { parcelRef, type Update } from '../depot.ts';
+import type { Ticket } from '../protocol.ts';
+import type { Site } from './site.ts';
+
+interface Claim {
+  ticket: number;
+  progress?: Progress;
+}
+
+const CLAIM_FILE = 'claim.json';
+const SENT = /^(claim\.json|message\.md|verdicts.*\.jsonl)$/;
+const SENT_OF_A_JOB = /^(job\.json|digest\.json|proof\.json|transcript\.jsonl|std(out|err)\.\d+)$/;
+
+export class Superseded extends Error {
+  override message = 'another worker has taken the lane over';
+}
+
+/**
+ * A lane's logs and progress, as a ref on the remote. That ref is also the claim on the lane: every push moves it by
+ * compare-and-swap, in one transaction with the branches, so a worker that has been replaced can change nothing.
+ */
+export class Parcel {
+  readonly #site: Site;
+  readonly #ticket: Ticket;
+  readonly #dir: string;
+  readonly #ref: string;
+  #tip = '';
+  #sent = '';
+  #queue: Promise<unknown> = Promise.resolve();
+
+  constructor(site: Site, ticket: Ticket) {
+    this.#site = site;
+    this.#ticket = ticket;
+    this.#dir = makeFolder(lanePaths(site.wave.dir, ticket.lane.id).dir);
+    this.#ref = parcelRef(ticket.wave, ticket.lane.id);
+  }
+
+  /** Takes the lane from whoever had it, with its logs, and gives the progress that they last pushed. */
+  async claim(): Promise<Progress | undefined> {
+    const { depot } = this.#site;
+    const { wave, lane, number } = this.#ticket;
+    for (;;) {
+      await depot.fetch(`${this.#ref}*`, `refs/heads/nightlane/${wave}`);
+      this.#tip = (await depot.list('here', this.#ref)).get(this.#ref) ?? '';
+      if (this.#tip) await depot.unpack(this.#tip, this.#dir);
+      const { ticket = 0, progress } = (this.#tip && readRecord<Claim>(join(this.#dir, CLAIM_FILE))) || {};
+      if (ticket > number) throw new Superseded();
+      if (progress?.commit) await depot.fetch(`refs/heads/${laneBranch(wave, lane.id)}`);
+      rmSync(join(this.#dir, 'parcel.index'), { force: true });
+      if (await this.#push(progress, [], false)) return progress;
+    }
+  }
+
+  /** Pushes what is new, with the lane's branch and any further updates. False if one of those lost a race. */
+  send(progress: Progress, more: Update[] = []): Promise<boolean> {
+    const sending = this.#queue.then(async () => {
+      const wasPushed = await this.#push(progress, more, true);
+      if (wasPushed) return true;
+      if (more.length === 0 || ((await this.#site.depot.list('remote', this.#ref)).get(this.#ref) ?? '') !== this.#tip)
+        throw new Superseded();
+      return false;
+    });
+    this.#queue = sending.catch(() => {});
+    return sending;
+  }
+
+  async #push(progress: Progress | undefined, more: Update[], withBranch: boolean): Promise<boolean> {
+    const { depot } = this.#site;
+    const { wave, lane, number } = this.#ticket;
+    const files = this.#files();
+    const sizes = files
+      .map((file) => attempt(() => statSync(join(this.#dir, file))))
+      .map((file) => `${file?.size}/${file?.mtimeMs}`);
+    const stamp = JSON.stringify([files, sizes, progress?.commit]);
+    if (stamp === this.#sent && more.length === 0) return true;
+
+    writeRecord(join(this.#dir, CLAIM_FILE), { ticket: number, progress } satisfies Claim);
+    const to = await depot.commit(this.#dir, [CLAIM_FILE, ...files], this.#tip);
+    const branch =
+      withBranch && progress?.commit ? [{ ref: `refs/heads/${laneBranch(wave, lane.id)}`, to: progress.commit }] : [];
+    const updates = [{ ref: this.#ref, from: this.#tip, to }, ...branch, ...more];
+    const wasPushed = await depot.push(updates).catch(async (error) => {
+      // The remote may have taken it, and only its answer been lost.
+      if ((await depot.list('remote', this.#ref)).get(this.#ref) === to) return true;
+      throw error;
+    });
+    if (wasPushed) [this.#tip, this.#sent] = [to, stamp];
+    return wasPushed;
+  }
+
+  #files(): string[] {
+    const { wave } = this.#site;
+    const { id } = this.#ticket.lane;
+    const asked = listFolder(questionsFolder(wave.dir)).filter(
+      (file) => file.endsWith('.json') && readQuestion(wave.dir, file.split('.')[0] ?? '')?.lane === id,
+    );
+    for (const file of asked.filter((each) => !listFolder(join(this.#dir, 'asked')).includes(each)))
+      copyFileSync(join(questionsFolder(wave.dir), file), join(makeFolder(join(this.#dir, 'asked')), file));
+    return [
+      ...listFolder(this.#dir).filter((name) => SENT.test(name) && name !== CLAIM_FILE),
+      ...asked.map((file) => `asked/${file}`),
+      ...laneJobs(wave.dir, id).flatMap(({ dir, step, stage }) =>
+        listFolder(dir).flatMap((name) => (SENT_OF_A_JOB.test(name) ? `${step}-${stage}/${name}` : [])),
+      ),
+    ];
+  }
+}

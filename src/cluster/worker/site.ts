@@ -1,0 +1,91 @@
+import { existsSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { withLocks } from '../../gate/policy/compile.ts';
+import { requireSandbox } from '../../gate/sandbox.ts';
+import { readPrograms } from '../../git/command.ts';
+import { repositoryLock } from '../../git/project.ts';
+import { waveBranch } from '../../git/refs.ts';
+import { addWorktree } from '../../git/worktree.ts';
+import { callerEnvironment } from '../../os/own-process.ts';
+import type { Lane, Troupe } from '../../plan/plan.ts';
+import { digest } from '../../store/digest.ts';
+import { readRecord, writeAtomic } from '../../store/files.ts';
+import { makeFolder } from '../../store/home.ts';
+import { followUpOf } from '../../wave/follow-up.ts';
+import type { Snapshot, Wave } from '../../wave/wave.ts';
+import { Depot, planRef } from '../depot.ts';
+import type { Ticket } from '../protocol.ts';
+
+/** One wave on one worker: its snapshot with this machine's paths and policy lock, and a cached clone. */
+export interface Site {
+  wave: Wave;
+  depot: Depot;
+  lane(wanted: Pick<Ticket['lane'], 'id' | 'follows'> & Partial<Ticket['lane']>): Lane;
+}
+
+export async function openSite(home: string, { wave: name, cluster }: Ticket): Promise<Site> {
+  const folder = makeFolder(join(home, 'projects', `cluster-${digest(cluster.remote)}`));
+  const dir = makeFolder(join(folder, 'visits', cluster.id));
+  const depot = await Depot.at(join(folder, 'clone.git'), cluster.remote);
+  const [file, root] = [join(dir, 'plan.json'), join(dir, 'checkout')];
+  if (!existsSync(file)) {
+    await depot.fetch(planRef(name), `refs/heads/${waveBranch(name)}`);
+    const text = (await depot.read(cluster.plan, 'plan.json')) ?? '';
+    const host = { repository: depot.place, lockPath: repositoryLock(home, depot.place.gitDir) };
+    await addWorktree(host, root, { commit: JSON.parse(text.toString()).git.base });
+    writeAtomic(file, text);
+  }
+  const snapshot = readRecord<Snapshot>(file);
+  if (!snapshot?.git) throw new Error(`${file} holds no plan`);
+
+  const env = callerEnvironment();
+  const project = makeFolder(join(root, snapshot.git.subfolder));
+  const policy = withLocks(snapshot.policy, env);
+  if (policy.isolation === 'sandbox') requireSandbox(env);
+  const git = {
+    ...snapshot.git,
+    commonDir: depot.place.gitDir,
+    programs: await readPrograms(depot.place),
+    settings: depot.place.settings?.filter((each) => each.startsWith('user.')) ?? [],
+  };
+  const wave = { ...snapshot, dir, project, checkout: root, policy, git };
+
+  // What was in the submitter's project is in our checkout of it.
+  const here = (path: string) => {
+    const inside = path.startsWith(snapshot.project) ? join(project, relative(snapshot.project, path)) : undefined;
+    return inside && existsSync(inside) ? inside : path;
+  };
+  const lanes = new Map(snapshot.plan.lanes.map((lane) => [lane.id, lane]));
+  return {
+    wave,
+    depot,
+    lane({ id, follows, followUp = '', needs, place }) {
+      const planned = lanes.get(follows ?? id);
+      const lane = planned && follows ? followUpOf(planned, id, followUp) : planned;
+      if (!lane) throw new Error(`the plan has no lane ${id}`);
+      return relocated({ ...lane, needs: needs ?? lane.needs, place: place ?? lane.place }, here);
+    },
+  };
+}
+
+function relocated(lane: Lane, here: (path: string) => string): Lane {
+  const troupe = <T extends Troupe>(given: T): T => {
+    const [agent, ...fallback] = [given.agent, ...given.fallback].map((each) => ({
+      ...each,
+      argv: each.argv.map(here),
+    }));
+    return { ...given, agent, fallback };
+  };
+  const { task, review, arbiter, services } = lane;
+  return {
+    ...lane,
+    task: task.kind === 'agent' ? troupe(task) : task,
+    review: review && troupe(review),
+    arbiter: arbiter && troupe(arbiter),
+    services: services?.map((each) => ({
+      ...each,
+      cwd: here(each.files && each.cwd === each.files.to ? each.files.from : each.cwd),
+      files: undefined,
+    })),
+  };
+}

@@ -1,0 +1,97 @@
+import { partAt } from '../../lane/roles.ts';
+import { apply } from '../../wave/apply.ts';
+import { costLeft, overBudget } from '../../wave/budget.ts';
+import type { JournalEntry, WaveEvent } from '../../wave/events.ts';
+import { type Spent, spentIn } from '../../wave/meter.ts';
+import type { Outlook } from '../../wave/outlook.ts';
+import { pack, unpack } from '../../wave/packed.ts';
+import { ancestorsOf, mergersIn } from '../../wave/relations.ts';
+import { replyTo } from '../../wave/replies.ts';
+import { laneState, type WaveState } from '../../wave/state.ts';
+import type { Briefing, News, Post, Report, WaveInput } from '../protocol.ts';
+
+const ENTRIES_AT_ONCE = 200;
+
+/** The workflow's journal, and what it knows besides. Temporal's history makes it durable. */
+export class Ledger {
+  readonly state: WaveState;
+  /** The ticket of each lane that is with a worker or in a queue, and whether a worker has taken it. */
+  readonly tickets = new Map<string, { number: number; isTaken: boolean; spent?: Spent }>();
+  readonly #name: string;
+  readonly #entries: JournalEntry[] = [];
+  #mergeQueue: string[] = [];
+  #standing: Post[] = [];
+
+  constructor({ name, state, posts }: WaveInput) {
+    this.#name = name;
+    this.state = { ...unpack(state), missing: [] };
+    for (const post of posts) this.receive(post);
+  }
+
+  get outlook(): Outlook {
+    const known = (id: string) => laneState(this.state, id);
+    return {
+      now: Date.now(),
+      // An account is a worker's own, so only the time that it stated is known here.
+      standing: () => 'due',
+      spent: ({ id }) => this.tickets.get(id)?.spent ?? spentIn([known(id)]),
+      isSpending: (lane) =>
+        partAt(lane, known(lane.id).progress) !== undefined && !this.tickets.get(lane.id)?.spent?.isOver,
+    };
+  }
+
+  append(...events: WaveEvent[]): void {
+    for (const event of events) {
+      const entry = { ...event, at: new Date().toISOString(), serial: this.state.serial + 1 };
+      // The state keeps parts of an entry, and changes them later.
+      this.#entries.push(JSON.parse(JSON.stringify(entry)));
+      apply(this.state, entry);
+    }
+  }
+
+  receive(post: Post): void {
+    if (post.type !== 'request')
+      this.#standing = [...this.#standing.filter(({ type }) => post.type === 'answer' || type === 'answer'), post];
+    else if (!this.state.answered.has(post.id)) this.append(replyTo({ wave: this.#name, ...post }, this.state));
+  }
+
+  hear({ lane, ticket, events, spent, wantsToMerge }: Report): void {
+    if (this.tickets.get(lane)?.number !== ticket) return;
+    this.tickets.set(lane, { number: ticket, isTaken: true, spent });
+    this.append(...events);
+    if (!wantsToMerge) this.#mergeQueue = this.#mergeQueue.filter((id) => id !== lane);
+    else if (!this.#mergeQueue.includes(lane)) this.#mergeQueue.push(lane);
+  }
+
+  release(lane: string): void {
+    this.tickets.delete(lane);
+    this.#mergeQueue = this.#mergeQueue.filter((id) => id !== lane);
+  }
+
+  brief(id: string, ticket: number): Briefing {
+    const { state, outlook } = this;
+    const lane = state.plan.lanes.find((each) => each.id === id);
+    if (!lane || this.tickets.get(id)?.number !== ticket) return null;
+    return {
+      stop: laneState(state, id).stop,
+      barred: [...state.barred],
+      overBudget: overBudget(state.plan, state, outlook)(lane),
+      costLeft: costLeft(state.plan, state, outlook, lane),
+      mayMerge: this.#mergeQueue[0] === id,
+      mergers: lane.write ? mergersIn(state).map(({ id, commit, follows }) => ({ id, commit, follows })) : [],
+      ancestors: lane.write ? [...ancestorsOf(state, lane)] : [],
+      answers: this.#standing.filter((post) => post.type === 'answer'),
+      isAttended: this.#standing.some((post) => post.type === 'audience' && post.isAttended),
+    };
+  }
+
+  news(since: number, most = ENTRIES_AT_ONCE): News {
+    const from = since - (this.state.serial - this.#entries.length);
+    return from < 0 ? { state: pack(this.state) } : { entries: this.#entries.slice(from, from + most) };
+  }
+
+  /** For the next run, when this one's history has grown long. */
+  carriedOver(): Pick<WaveInput, 'state' | 'posts'> {
+    return { state: pack(this.state), posts: this.#standing.filter(({ type }) => type === 'audience') };
+  }
+}
