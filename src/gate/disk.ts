@@ -1,8 +1,10 @@
-import { lstatSync, readdirSync, readlinkSync, type Stats } from 'node:fs';
+import { lstatSync, readdirSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
+import { posix } from 'node:path';
 import { attempt } from '../os/errno.ts';
 import { readFrom } from '../store/lines.ts';
 import { baseName, isWithin, mayBeNamed, namesOf, parentOf } from './paths.ts';
 import { ANY, isKnown, SOME, startsOpaque } from './unknown.ts';
+import { onWindows, toWindows, volumeOf } from './windows-paths.ts';
 
 export const MAX_TEXT_BYTES = 1024 * 1024;
 const MAX_LINKS = 40;
@@ -12,17 +14,23 @@ const PER_PROCESS = ['/dev/fd', '/dev/stdin', '/dev/stdout', '/dev/stderr', '/pr
 
 /** The files as a command line would find them: those on disk, and those that it has written so far. */
 export class Disk {
+  /** The network share that holds the lane's folder, if one does. */
+  ownShare: string | undefined;
   readonly #privateTmp: string | undefined;
+  readonly #windowsTmp: string | undefined;
   readonly #written = new Map<string, string>();
   readonly #links = new Map<string, string>();
   readonly #stats = new Map<string, Stats | undefined>();
 
-  constructor(privateTmp?: string) {
+  /** `windowsTmp` is given on Windows only: it is what Git Bash means by /tmp. */
+  constructor(privateTmp?: string, windowsTmp?: string) {
+    this.#windowsTmp = windowsTmp;
     this.#privateTmp = privateTmp;
   }
 
   /** An absolute path with links resolved, or one that starts with ANY. */
-  resolve(cwd: string, text: string, followLast = true): string {
+  resolve(cwd: string, spelling: string, followLast = true): string {
+    const text = this.#spelled(spelling);
     const start = text.startsWith('/') ? '/' : cwd;
     if (startsOpaque(text) || startsOpaque(start)) return `${ANY}/${text}`;
     const pending = text.split('/').reverse();
@@ -30,7 +38,7 @@ export class Disk {
     for (let links = 0, name = pending.pop(); name !== undefined; name = pending.pop()) {
       if (name === '' || name === '.') continue;
       if (name === '..') {
-        path = parentOf(path);
+        if (path !== volumeOf(path)) path = parentOf(path);
         continue;
       }
       const next = path === '/' ? `/${name}` : `${path}/${name}`;
@@ -109,23 +117,45 @@ export class Disk {
   }
 
   list(folder: string): string[] {
-    return attempt(() => readdirSync(this.#real(folder))) ?? [];
+    const names = (this.#isOtherShare(folder) ? undefined : attempt(() => readdirSync(this.#real(folder)))) ?? [];
+    return this.#windowsTmp === undefined ? names : names.map((name) => name.toLowerCase());
   }
 
   #linkAt(path: string): string | undefined {
     if (PER_PROCESS.some((special) => isWithin(path, special))) return undefined;
-    return (
+    const target =
       this.#links.get(path) ??
-      (this.#stat(path)?.isSymbolicLink() ? attempt(() => readlinkSync(this.#real(path))) : undefined)
-    );
+      (this.#stat(path)?.isSymbolicLink() ? attempt(() => readlinkSync(this.#real(path))) : this.#longName(path));
+    return target && this.#spelled(target);
+  }
+
+  /** A short name such as PROGRA~1 is as good as a link. */
+  #longName(path: string): string | undefined {
+    if (this.#windowsTmp === undefined || !/~\d[^/]*$/.test(path)) return undefined;
+    const long = attempt(() => this.#spelled(realpathSync.native(this.#real(path))));
+    return long === path ? undefined : long;
+  }
+
+  /** Windows takes `..` out of a path before it follows any link. */
+  #spelled(text: string): string {
+    if (this.#windowsTmp === undefined) return text;
+    const path = onWindows(text, this.#windowsTmp);
+    const volume = volumeOf(path) ?? '';
+    return isKnown(path) && path !== volume ? volume + posix.normalize(path.slice(volume.length)) : path;
+  }
+
+  /** To look at a share is to connect to its host, and to sign in there. */
+  #isOtherShare(path: string): boolean {
+    return path.startsWith('/unc:') && !(this.ownShare && isWithin(path, this.ownShare));
   }
 
   #stat(path: string): Stats | undefined {
-    if (!this.#stats.has(path)) this.#stats.set(path, lookAt(this.#real(path)));
+    if (!this.#stats.has(path)) this.#stats.set(path, this.#isOtherShare(path) ? undefined : lookAt(this.#real(path)));
     return this.#stats.get(path);
   }
 
   #real(path: string): string {
+    if (this.#windowsTmp !== undefined) return toWindows(path);
     const inPrivate = this.#privateTmp && path.startsWith('/tmp/') ? this.#privateTmp + path.slice(4) : undefined;
     // A folder in both is one of the real /tmp, which the sandbox shows through.
     return inPrivate && lookAt(inPrivate) && !lookAt(path)?.isDirectory() ? inPrivate : path;

@@ -1,77 +1,30 @@
 import { readBash } from './bash/reader.ts';
-import { Disk, MAX_TEXT_BYTES } from './disk.ts';
-import { Places } from './places.ts';
-import { whyNotUnattended } from './policy/unattended.ts';
-import { EDIT_RULES, RULES } from './rules/index.ts';
-import type { Facts, Rule } from './rules/rule.ts';
-import { TooLarge, Trace } from './trace.ts';
+import { readCmd } from './cmd/reader.ts';
+import { atEdge } from './edge.ts';
+import { readPowerShell } from './powershell/reader.ts';
+import { ALL_RULES } from './rules/windows.ts';
+import { defaultShell, type Kit, type Shell } from './shells.ts';
 import type { Effect, Policy, Setting, Verdict } from './types.ts';
+import { readEffects, verdictOnCommand } from './verdict.ts';
+import { windowsProgram } from './windows/programs.ts';
+import { windowsScript } from './windows/scripts.ts';
 
-/** A shell is a function that notes a line's effects. The rules are the same for all. */
-const SHELLS = { bash: readBash };
+export type { Shell };
 
-export type Shell = keyof typeof SHELLS;
-
-const ALLOWED: Verdict = { decision: 'allow', rule: null, reason: 'No rule objects.' };
+export const WHOLE_KIT: Kit = {
+  bash: readBash,
+  powershell: readPowerShell,
+  cmd: readCmd,
+  rules: ALL_RULES,
+  windowsProgram,
+  windowsScript,
+};
 
 /** The verdict on a command line. Nothing is run, and nothing is written. */
-export function judgeCommand(text: string, policy: Policy, setting: Setting, shell: Shell = 'bash'): Verdict {
-  const disk = new Disk(setting.privateTmp);
-  const verdict = applyRules(RULES, effectsOf(text, policy, setting, shell, disk), policy, setting, disk);
-  const isConfirmed = policy.mode === 'confirm' && setting.role !== 'accept' && setting.role !== 'setup';
-  if (verdict.decision !== 'allow' || !isConfirmed) return inMode(verdict, policy, setting);
-  return { decision: 'ask', rule: 'confirm', reason: 'Rule confirm: in this mode a person approves every command.' };
+export function judgeCommand(text: string, policy: Policy, setting: Setting, shell = defaultShell(setting)): Verdict {
+  return verdictOnCommand(WHOLE_KIT, text, policy, setting, shell);
 }
 
-/** The verdict on a change that an agent's own tool would make to these files. */
-export function judgeEdit(files: string[], policy: Policy, setting: Setting): Verdict {
-  const disk = new Disk(setting.privateTmp);
-  const inFull = (file: string) => file.replace(/^~(?=\/)/, () => setting.env.HOME ?? '~');
-  const effects = files.map((file): Effect => ({ kind: 'write', path: disk.resolve(setting.cwd, inFull(file)) }));
-  return inMode(applyRules(EDIT_RULES, effects, policy, setting, disk), policy, setting);
-}
-
-export function effectsOf(
-  text: string,
-  policy: Policy,
-  setting: Setting,
-  shell: Shell = 'bash',
-  disk = new Disk(),
-): Effect[] {
-  if (Buffer.byteLength(text) > MAX_TEXT_BYTES) return [{ kind: 'too-large', what: 'it is over 1 MiB' }];
-  if (/[\0\ufdd0-\ufdef]/.test(text)) return [{ kind: 'unparsed', what: 'it holds a character that is not text' }];
-  const trace = new Trace(policy, setting, disk);
-  try {
-    SHELLS[shell](text, trace);
-    return trace.effects;
-  } catch (error) {
-    if (!(error instanceof TooLarge || error instanceof RangeError)) throw error;
-    return [{ kind: 'too-large', what: error instanceof TooLarge ? error.message : 'it is too deep or too long' }];
-  }
-}
-
-/** A denial outranks a question, or approving the one would let the other through. */
-function applyRules(rules: Rule[], effects: Effect[], policy: Policy, setting: Setting, disk: Disk): Verdict {
-  const facts: Facts = { policy, setting, disk, places: Places.of(policy, setting, disk) };
-  let question: Verdict | undefined;
-  for (const rule of rules) {
-    for (const effect of effects) {
-      const objection = rule.check(effect, facts);
-      if (!objection) continue;
-      const { what, ask, instead = rule.instead } = typeof objection === 'string' ? { what: objection } : objection;
-      const reason = `Rule ${rule.id}: ${effect.script ? `through ${effect.script}, ` : ''}it ${what}. ${instead}`;
-      if (!ask) return { decision: 'deny', rule: rule.id, reason };
-      question ??= { decision: 'ask', rule: rule.id, reason };
-    }
-  }
-  return question ?? ALLOWED;
-}
-
-function inMode(verdict: Verdict, policy: Policy, { role }: Setting): Verdict {
-  if (verdict.decision === 'ask' && (policy.mode === 'unattended' || role === 'accept' || role === 'setup')) {
-    const where = policy.mode === 'unattended' ? 'in unattended mode' : `for a command of ${role}`;
-    return { ...verdict, decision: 'deny', reason: `${verdict.reason} Nobody is asked ${where}.` };
-  }
-  const unfit = verdict.decision === 'allow' ? whyNotUnattended(policy) : undefined;
-  return unfit ? { decision: 'deny', rule: 'unattended', reason: `Rule unattended: ${unfit}` } : verdict;
+export function effectsOf(text: string, policy: Policy, setting: Setting, shell = defaultShell(setting)): Effect[] {
+  return readEffects(WHOLE_KIT, text, policy, atEdge(setting), shell);
 }

@@ -13,6 +13,7 @@ const SYSTEM_FOLDERS = [
   '/System',
   '/Library/Developer',
 ];
+const WINDOWS_FOLDERS = /^\/[a-z]:\/(windows(?!\/temp\/)|program files( \(x86\))?|programdata\/chocolatey)\//;
 const TOOLCHAINS_AT_HOME =
   '.asdf .bun/bin .cargo/bin .cargo/env .local/bin .nvm .pyenv .rbenv .sdkman .volta go/bin'.split(' ');
 const HARMLESS_DEVICE = /^\/(dev\/(null|zero|full|u?random|tty|std(in|out|err)|fd\/[^/]+)|proc\/self\/fd\/[^/]+)$/;
@@ -58,12 +59,18 @@ export class Places {
   }
 }
 
+/** Put in the project by a package manager. */
+export function isProjectTool(path: string): boolean {
+  return /\/(\.bin|\.?venv\/bin)$|^\/\w+:.*\/\.?venv\/scripts$/.test(parentOf(path));
+}
+
 /** Installed on the machine, and so no more a path outside the lane than its bare name would be. */
 export function isSystemProgram(path: string, { env, folder }: Setting): boolean {
   if (isWithin(path, folder)) return false;
   const isToolchain = TOOLCHAINS_AT_HOME.some((each) => isWithin(path, `${env.HOME}/${each}`));
   return (
     isToolchain ||
+    WINDOWS_FOLDERS.test(path) ||
     SYSTEM_FOLDERS.some((each) => isWithin(path, each)) ||
     `:${env.PATH}:`.includes(`:${parentOf(path)}:`)
   );

@@ -1,5 +1,6 @@
 import type { Disk } from './disk.ts';
 import { baseName } from './paths.ts';
+import type { Kit } from './shells.ts';
 import type { Effect, Policy, Setting } from './types.ts';
 
 export const MAX_DEPTH = 64;
@@ -14,14 +15,17 @@ export class Trace {
   readonly effects: Effect[] = [];
   readonly setting: Setting;
   readonly disk: Disk;
+  readonly kit: Kit;
   readonly #trusted: string[];
   readonly #scripts: { key: string; name: string; isOnDisk: boolean }[] = [];
   #depth = 0;
   #steps = 0;
   #lenient = 0;
+  #windowsShells = 0;
   #abandoned = 0;
 
-  constructor(policy: Policy, setting: Setting, disk: Disk) {
+  constructor(policy: Policy, setting: Setting, disk: Disk, kit: Kit) {
+    this.kit = kit;
     this.setting = setting;
     this.disk = disk;
     this.#trusted = policy.trustScripts;
@@ -37,6 +41,7 @@ export class Trace {
       effect.kind === 'unresolved' || ('path' in effect && effect.kind !== 'run' && !effect.path.startsWith('/'));
     if (isVague && this.#lenient > 0) return;
     effect.script = this.#scripts.at(-1)?.name;
+    if (this.#windowsShells > 0 || this.setting.isWindows) effect.isWindows = true;
     this.effects.push(effect);
   }
 
@@ -63,6 +68,15 @@ export class Trace {
     }
   }
 
+  inWindowsShell<T>(read: () => T): T {
+    this.#windowsShells++;
+    try {
+      return read();
+    } finally {
+      this.#windowsShells--;
+    }
+  }
+
   /** Reads a script, unless that very run of it is being read already. */
   inScript<T>(name: string, key: string, read: () => T, isOnDisk = false): T | undefined {
     if (this.#scripts.some((script) => script.key === key)) return undefined;
@@ -73,7 +87,8 @@ export class Trace {
     this.#depth = 0;
     const steps = this.#steps;
     this.#scripts.push({ key, name, isOnDisk });
-    const isTrusted = this.#trusted.includes(baseName(name));
+    const isTrusted =
+      this.#trusted.includes(baseName(name)) || this.#trusted.includes(baseName(name).replace(/\.(cmd|bat)$/i, ''));
     try {
       return isTrusted ? this.leniently(read) : read();
     } catch (error) {

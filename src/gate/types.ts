@@ -33,6 +33,8 @@ export interface Setting {
   env: Environment;
   /** Where the lane's /tmp really is, under the sandbox. */
   privateTmp?: string;
+  /** Set by `atEdge`, once it has put the paths of Windows in the gate's form. */
+  isWindows?: boolean;
   /** The processes that the lane may signal, by the pids that it sees. */
   owned?: () => ProcessDetails[];
 }
@@ -58,11 +60,17 @@ export type Effect = (
   /** A simple command or a pipeline, without the arguments that are only data. */
   | { kind: 'line'; text: string }
   | { kind: 'code'; origin: 'inline' | 'fetched' | 'decoded'; runner: string }
+  /** `key` is in lower case, starts with the hive's short name, and may end with the name of a value. */
+  | { kind: 'registry'; key: string }
+  /** Handed to whichever program the desktop has for it. */
+  | { kind: 'open'; target: string }
   | { kind: 'fork-bomb' }
   | { kind: 'unresolved' | 'unparsed' | 'too-large'; what: string }
 ) & {
   /** The script in which it was found. */
   script?: string;
+  /** Found on Windows, or in PowerShell or cmd. A program's name is then in lower case, without an ending. */
+  isWindows?: boolean;
 };
 
 export interface Run {
@@ -77,4 +85,5 @@ export interface Run {
   /** Of a script, from its first line. */
   interpreter?: string;
   isBuiltin: boolean;
+  isWindows?: boolean;
 }

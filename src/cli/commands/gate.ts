@@ -2,6 +2,8 @@ import { createInterface } from 'node:readline';
 import { plain } from '../../config/plain.ts';
 import { judgeCommand } from '../../gate/judge.ts';
 import { localGate } from '../../gate/policy/local.ts';
+import { commandLine } from '../../gate/programs/windows-words.ts';
+import { type Shell, shellNamed } from '../../gate/shells.ts';
 import type { Verdict } from '../../gate/types.ts';
 import { quoteCommand } from '../../os/programs.ts';
 import { NightlaneError } from '../../store/errors.ts';
@@ -10,19 +12,13 @@ import { paint } from '../render/text.ts';
 
 interface CheckOptions extends JsonOption {
   unattended?: boolean;
-  shell: string;
+  shell: Shell;
   batch?: boolean;
 }
 
 const OUTCOMES = { allow: [0, 'green'], deny: [1, 'red'], ask: [3, 'yellow'] } as const;
 
 export async function check(words: string[], options: CheckOptions): Promise<void> {
-  if (options.shell !== 'bash')
-    throw new NightlaneError(
-      'usage',
-      `The gate cannot read ${options.shell} yet.`,
-      'Only bash and POSIX sh commands can be judged.',
-    );
   if (words.length > 0 === Boolean(options.batch)) {
     throw new NightlaneError(
       'usage',
@@ -31,7 +27,7 @@ export async function check(words: string[], options: CheckOptions): Promise<voi
     );
   }
   const { policy, setting } = await localGate(process.cwd(), options.unattended ? 'unattended' : undefined);
-  const judge = (text: string) => judgeCommand(text, policy, setting);
+  const judge = (text: string, shell = options.shell) => judgeCommand(text, policy, setting, shell);
   if (options.batch) {
     for await (const line of createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY })) {
       if (line.trim()) await printBytes(`${JSON.stringify(judgeLine(line.trim(), judge))}\n`);
@@ -42,7 +38,7 @@ export async function check(words: string[], options: CheckOptions): Promise<voi
   const text =
     words.length === 1
       ? words.join('')
-      : words.map((word) => (/\s|^$/.test(word) ? quoteCommand([word]) : word)).join(' ');
+      : words.map((word) => (/\s|^$/.test(word) ? quote(word, options.shell) : word)).join(' ');
   const verdict = judge(text);
   const [exitCode, colour] = OUTCOMES[verdict.decision];
   report(verdict, options, () => `${paint(colour, verdict.decision)}: ${plain(verdict.reason)}`);
@@ -50,7 +46,7 @@ export async function check(words: string[], options: CheckOptions): Promise<voi
 }
 
 /** A bad line gets a verdict too, so that verdicts and lines stay in step. */
-function judgeLine(line: string, judge: (text: string) => Verdict): Verdict {
+function judgeLine(line: string, judge: (text: string, shell?: Shell) => Verdict): Verdict {
   const refuse = (why: string): Verdict => ({ decision: 'deny', rule: 'unparsed', reason: `Rule unparsed: ${why}` });
   let entry: { command?: unknown; shell?: unknown } | null;
   try {
@@ -60,7 +56,10 @@ function judgeLine(line: string, judge: (text: string) => Verdict): Verdict {
   }
   if (typeof entry?.command !== 'string')
     return refuse('this line is not JSON with a "command". Write {"command": "..."}.');
-  if (/^(powershell|pwsh|cmd)\b/.test(String(entry.shell)))
-    return refuse(`the gate cannot read ${entry.shell} yet. Use bash.`);
-  return judge(entry.command);
+  return judge(entry.command, typeof entry.shell === 'string' ? shellNamed(entry.shell) : undefined);
+}
+
+function quote(word: string, shell: Shell): string {
+  if (shell === 'powershell') return `'${word.replaceAll("'", "''")}'`;
+  return shell === 'cmd' ? commandLine([word]) : quoteCommand([word]);
 }

@@ -113,7 +113,7 @@ function evaluator(reader: BashReader, scope: Scope, streams: Streams) {
 }
 
 /** How a program starts a shell of its own. */
-function launcherFor(reader: BashReader, scope: Scope): Launcher {
+export function launcherFor(reader: BashReader, scope: Scope): Launcher {
   return (code, { runner, argv, cwd, variables, input }) => {
     const output: string[] = [];
     const child = childOf({ ...scope, cwd, variables: new Map(variables) }, argv);

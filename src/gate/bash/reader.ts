@@ -8,9 +8,10 @@ import {
   type SyntaxNode,
 } from 'unbash';
 import { MAX_TEXT_BYTES } from '../disk.ts';
+import type { Start } from '../shells.ts';
 import { TooLarge, type Trace } from '../trace.ts';
 import { ANY, isKnown } from '../unknown.ts';
-import { readCommand } from './command.ts';
+import { launcherFor, readCommand } from './command.ts';
 import { readCompound } from './compound.ts';
 import { truthOf } from './conditions.ts';
 import { redirected, type Streams } from './redirects.ts';
@@ -21,10 +22,13 @@ import { Words } from './words.ts';
 const CONDITIONS = ['[', 'test', 'false', 'grep', 'command', 'which', 'type', 'cmp', 'diff'];
 
 /** Notes all that a bash command line would do. */
-export function readBash(text: string, trace: Trace): void {
+export function readBash(text: string, { trace, cwd, variables, input, runner, argv }: Start): string {
   const reader = new BashReader(trace);
-  const scope = newScope(trace.setting.cwd);
-  reader.asOneShell(scope, () => reader.source(text, scope, { output: [] }));
+  if (argv.length > 0) return launcherFor(reader, newScope(cwd))(text, { cwd, variables, input, runner, argv });
+  const scope = newScope(cwd);
+  const output: string[] = [];
+  reader.asOneShell(scope, () => reader.source(text, scope, { output }));
+  return output.join('');
 }
 
 /** Walks a script along every path through it. This folder is all that knows the parser. */

@@ -1,9 +1,13 @@
 import { messageOf } from '../../store/errors.ts';
 import { compilePolicy } from '../policy/compile.ts';
 import { localGate } from '../policy/local.ts';
+import { isOnWindows } from '../shells.ts';
+import type { Policy, Setting, Verdict } from '../types.ts';
+import { BASH_KIT, NeedsWholeKit } from './bash-kit.ts';
 import { DIALECTS, type Dialect, type HookedAgent, replyTo } from './dialects.ts';
+import { verdictOnCall } from './judge-call.ts';
+import { readToolCall, type ToolCall } from './read-call.ts';
 import { failClosed, readInput, writeOutput } from './stdio.ts';
-import { judgeToolCall, readToolCall } from './tool-call.ts';
 
 const TYPICAL = `cd src && for f in *.js; do grep -n "$f" a | head > b; done; git status; npm test 2>&1; rm -f $(ls) <<EOF\n\nEOF`;
 
@@ -19,18 +23,29 @@ export async function hookAlone(agent: string): Promise<void> {
 
 /** The code cache holds only the functions that have run, so this runs those that most commands need. */
 export function warmUp(): void {
-  const cwd = process.cwd();
+  // Not this folder, which on Windows would need the whole kit.
+  const cwd = process.platform === 'win32' ? '/' : process.cwd();
   const setting = { role: 'person', cwd, folder: cwd, stateHome: cwd, env: {} } as const;
-  judgeToolCall({ tool: 'bash', command: TYPICAL, files: [] }, compilePolicy({}, cwd, {}), setting);
+  verdictOnCall(BASH_KIT, { tool: 'bash', command: TYPICAL, files: [] }, compilePolicy({}, cwd, {}), setting);
 }
 
 async function answer(agent: HookedAgent, input: string): Promise<string> {
   const call = readToolCall(agent, input);
   if (!call) return '{}\n';
   const { policy, setting } = await localGate(call.cwd ?? process.cwd());
-  const verdict = judgeToolCall({ ...call, cwd: undefined }, policy, setting);
+  const verdict = await judge({ ...call, cwd: undefined }, policy, setting);
   const { canAsk }: Dialect = DIALECTS[agent];
   if (verdict.decision !== 'ask' || canAsk) return replyTo(agent, verdict);
   const reason = `${verdict.reason} This needs a person's approval, which a hook of ${agent} cannot ask for.`;
   return replyTo(agent, { ...verdict, decision: 'deny', reason });
+}
+
+/** Loads the readers for Windows only for a command that needs them. */
+async function judge(call: ToolCall, policy: Policy, setting: Setting): Promise<Verdict> {
+  try {
+    if (!isOnWindows(setting)) return verdictOnCall(BASH_KIT, call, policy, setting);
+  } catch (error) {
+    if (!(error instanceof NeedsWholeKit)) throw error;
+  }
+  return (await import('./tool-call.ts')).judgeToolCall(call, policy, setting);
 }

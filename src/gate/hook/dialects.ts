@@ -1,10 +1,16 @@
+import type { Shell } from '../shells.ts';
 import type { Verdict } from '../types.ts';
 
 export type Fields = Record<string, unknown>;
 
+/** `system` is PowerShell on Windows and bash elsewhere. `user` is the one in $SHELL, or else the system's. */
+export type ToolShell = Shell | 'system' | 'user';
+
 /** The argument of a tool that the gate judges, and how to read it. */
 export type ToolShape =
-  { command: string; workdir?: string } | { file: string } | { patch: string } | { unreadable: string };
+  | { command: string; workdir?: string; shell?: ToolShell; shellArgument?: string }
+  | { file: string }
+  | { patch: string };
 
 /** How one agent tells a hook of a tool call, and how it must be answered. */
 export interface Dialect {
@@ -17,7 +23,7 @@ export interface Dialect {
   canAsk?: true;
 }
 
-const POWERSHELL = { unreadable: 'PowerShell' };
+const POWERSHELL = { command: 'command', shell: 'powershell' } as const;
 
 const permission = ({ decision, reason }: Verdict) => ({
   hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: decision, permissionDecisionReason: reason },
@@ -40,13 +46,17 @@ export const DIALECTS = {
     canAsk: true,
   },
   codex: {
-    tools: { Bash: { command: 'command', workdir: 'workdir' }, apply_patch: { patch: 'command' } },
+    tools: {
+      // It is called Bash whichever shell runs it.
+      Bash: { command: 'command', workdir: 'workdir', shell: 'system', shellArgument: 'shell' },
+      apply_patch: { patch: 'command' },
+    },
     call: (input) => ({ tool: input.tool_name, args: input.tool_input }),
     refusal: permission,
   },
   gemini: {
     tools: {
-      run_shell_command: { command: 'command', workdir: 'dir_path' },
+      run_shell_command: { command: 'command', workdir: 'dir_path', shell: 'system' },
       write_file: { file: 'file_path' },
       replace: { file: 'file_path' },
     },
@@ -63,7 +73,7 @@ export const DIALECTS = {
   },
   opencode: {
     tools: {
-      bash: { command: 'command', workdir: 'workdir' },
+      bash: { command: 'command', workdir: 'workdir', shell: 'user' },
       edit: { file: 'filePath' },
       multiedit: { file: 'filePath' },
       write: { file: 'filePath' },

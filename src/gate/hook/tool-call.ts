@@ -1,69 +1,15 @@
-import { Disk } from '../disk.ts';
-import { judgeCommand, judgeEdit } from '../judge.ts';
+import { WHOLE_KIT } from '../judge.ts';
 import type { Policy, Setting, Verdict } from '../types.ts';
-import { DIALECTS, type Dialect, type Fields, fieldsOf, type HookedAgent, type ToolShape } from './dialects.ts';
+import { verdictOnCall } from './judge-call.ts';
+import type { ToolCall } from './read-call.ts';
 
-/** A call of a tool that runs a command or changes files. */
-export interface ToolCall {
-  tool: string;
-  id?: string;
-  /** Where the agent stands, and where this one call asks to run. */
-  cwd?: string;
-  workdir?: string;
-  command?: string;
-  files: string[];
-}
+export { readToolCall, type ToolCall } from './read-call.ts';
 
-const PATCHED_FILE = /^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to):(.+)$/gm;
-
-/** Undefined for a tool that is not the gate's concern. Throws on what it cannot understand, which must then block. */
-export function readToolCall(agent: HookedAgent, text: string): ToolCall | undefined {
-  const { tools, call }: Dialect = DIALECTS[agent];
-  const input = fieldsOf(JSON.parse(text));
-  const { tool, args, id } = call(input);
-  if (typeof tool !== 'string' || tool === '') throw new Error(`its input is not a tool call of ${agent}`);
-  const shape = Object.hasOwn(tools, tool) ? tools[tool] : undefined;
-  return shape && { tool, id: optional(id), cwd: optional(input.cwd), ...readArguments(shape, fieldsOf(args)) };
-}
-
-export function judgeToolCall({ cwd = '', workdir = '', command, files }: ToolCall, policy: Policy, base: Setting) {
-  const disk = new Disk(base.privateTmp);
-  const setting = { ...base, cwd: disk.resolve(disk.resolve(base.cwd, cwd), workdir) };
-  if (command === undefined) return judgeEdit(files, policy, setting);
-  const onFiles: Verdict | undefined = files.length > 0 ? judgeEdit(files, policy, setting) : undefined;
-  return onFiles?.decision === 'deny' ? onFiles : judgeCommand(command, policy, setting);
+export function judgeToolCall(call: ToolCall, policy: Policy, setting: Setting): Verdict {
+  return verdictOnCall(WHOLE_KIT, call, policy, setting);
 }
 
 /** The call as a person reads it. */
 export function describeToolCall({ tool, command, files }: ToolCall): string {
   return command ?? [tool, ...files].join(' ');
-}
-
-function readArguments(shape: ToolShape, args: Fields): Pick<ToolCall, 'command' | 'workdir' | 'files'> {
-  const required = (key: string) => {
-    const value = args[key];
-    if (typeof value !== 'string') throw new Error(`the tool call has no "${key}"`);
-    return value;
-  };
-  if ('unreadable' in shape) throw new Error(`it cannot read ${shape.unreadable}; use bash`);
-  if ('patch' in shape) return { files: patchedFiles(required(shape.patch)) };
-  if ('file' in shape) return { files: spellingsOf(required(shape.file)) };
-  const command = required(shape.command);
-  // Codex takes a shell command of this name for its editing tool.
-  const files = /(^|&&)\s*apply_?patch\b/.test(command) ? patchedFiles(command) : [];
-  return { command, files, workdir: shape.workdir && optional(args[shape.workdir]) };
-}
-
-function patchedFiles(patch: string): string[] {
-  return [...patch.matchAll(PATCHED_FILE)].map(([, file = '']) => file.trim());
-}
-
-/** Some agents drop a leading @, or take a file URL. Each reading is judged. */
-function spellingsOf(file: string): string[] {
-  const bare = file.trim().replace(/^@/, '');
-  return [...new Set([file, bare.startsWith('file://') ? decodeURIComponent(new URL(bare).pathname) : bare])];
-}
-
-function optional(value: unknown): string | undefined {
-  return typeof value === 'string' ? value : undefined;
 }

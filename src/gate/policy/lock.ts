@@ -2,8 +2,9 @@ import { lstatSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import { readUserText } from '../../config/text.ts';
 import { messageOf, NightlaneError } from '../../store/errors.ts';
-import { isWithin } from '../paths.ts';
+import { isWithin as isBelow } from '../paths.ts';
 import type { Mode, Policy } from '../types.ts';
+import { fromWindows, isWindowsPath } from '../windows-paths.ts';
 
 const KEYS = ['forbidModes', 'denyPatterns', 'allowPrograms', 'roots', 'allowHosts'] as const;
 const MODES: Mode[] = ['confirm', 'watched', 'unattended'];
@@ -76,4 +77,9 @@ function checkEntry(key: string, list: unknown): void {
     if (key === 'forbidModes' && !MODES.includes(item)) throw new Error(`"${item}" is none of ${MODES.join(', ')}`);
     if (key === 'roots' && !isAbsolute(item)) throw new Error(`the root "${item}" is not an absolute path`);
   }
+}
+
+function isWithin(path: string, folder: string): boolean {
+  if (!isWindowsPath(folder)) return isBelow(path, folder);
+  return isBelow(fromWindows(path), fromWindows(folder).replace(/\/$/, ''));
 }

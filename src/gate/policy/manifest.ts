@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { hostname, userInfo } from 'node:os';
 import { attempt } from '../../os/errno.ts';
-import { RULES } from '../rules/index.ts';
+import { ALL_RULES } from '../rules/windows.ts';
 import type { Policy } from '../types.ts';
 
 export interface Listing<Entry> {
@@ -29,7 +29,7 @@ export interface Manifest
 
 export function manifestOf(policy: Policy, notGated: string[]): Manifest {
   const { allowPrograms, denyPatterns, ...settings } = policy;
-  const rules = RULES.map(({ id, refuses, tables = {} }) => ({
+  const rules = ALL_RULES.map(({ id, refuses, tables = {} }) => ({
     id,
     refuses,
     tables: Object.fromEntries(Object.entries(tables).map(([name, table]) => [name, [...table].map(String)])),

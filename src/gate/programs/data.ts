@@ -8,8 +8,12 @@ const PATTERN_OPTION = /^(-[a-zA-Z]*e|--regexp|--expression)$/;
 const MESSAGE_OPTION = /^(-[a-z]*m|--message|--grep|-[SG]|--title|--body|-i?name|-i?path|-i?regex)$/;
 
 /** A program's arguments without those that it only prints, stores or searches for. */
-export function withoutData(name: string, args: string[]): string[] {
+export function withoutData(name: string, args: string[], isWindows = false): string[] {
   if (ALL_DATA.has(name)) return [];
+  if (isWindows && name === 'findstr') {
+    const pattern = args.findIndex((arg) => !/^\/\w+$/.test(arg));
+    return args.filter((_, index) => index !== pattern);
+  }
   if (name === 'git' || name === 'gh' || name === 'find') {
     const kept = args.filter(
       (arg, index) => !MESSAGE_OPTION.test(args[index - 1] ?? '') && !/^(--(message|grep)=|-[mSG].)/.test(arg),

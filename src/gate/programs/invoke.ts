@@ -13,6 +13,7 @@ import { PRINTERS } from './printers.ts';
 import { runFile } from './scripts.ts';
 import { noteOutputs, TOOLS } from './tools.ts';
 import type { Call, Site } from './types.ts';
+import { programName, WINDOWS_SHELL, withGatePaths } from './windows-words.ts';
 import { WRAPPERS } from './wrappers.ts';
 
 const READERS = new Map(
@@ -38,11 +39,13 @@ const BLIND = names(
 );
 
 /** Notes what running a program would do, and gives what it would print. */
-export function invoke([word, ...args]: string[], site: Site): string {
+export function invoke(argv: string[], site: Site): string {
+  const isWindows = site.isWindows || site.trace.setting.isWindows || WINDOWS_SHELL.test(argv[0] ?? '');
+  const [word, ...args] = isWindows ? withGatePaths(argv) : argv;
   if (word === undefined) return '';
   const { trace, cwd, variables, input } = site;
   trace.step();
-  const name = baseName(word).replace(/\.exe$/, '');
+  const name = isWindows ? programName(word) : baseName(word).replace(/\.exe$/, '');
   const origin = originOf(word);
   if (origin) trace.note({ kind: 'code', origin, runner: 'the shell' });
   if (!isKnown(name) && (hasOpaquePart(name) || !word.includes('/') || isSystemProgram(word, trace.setting))) {
@@ -52,12 +55,13 @@ export function invoke([word, ...args]: string[], site: Site): string {
 
   const call: Call = {
     ...site,
+    isWindows,
     name,
     args,
-    run: (argv, changes) => trace.nested(() => invoke(argv, { ...site, ...changes })),
+    run: (inner, changes) => trace.nested(() => invoke(inner, { ...site, ...changes })),
   };
-  const telling = withoutData(name, args);
-  trace.note({ kind: 'line', text: [name, ...telling].join(' ') });
+  const telling = withoutData(name, args, isWindows);
+  trace.note({ kind: 'line', text: [name, ...telling].join(' '), isWindows });
   const sources = BLIND.has(name) ? [] : noteReads(site, telling);
   noteOutputs(call, telling);
   const file = word.includes('/') ? runFile(call, word) : undefined;
@@ -70,9 +74,10 @@ export function invoke([word, ...args]: string[], site: Site): string {
     path: file?.path,
     interpreter: file?.interpreter,
     isBuiltin: !file && BUILTINS.has(name),
+    isWindows,
   });
   const reader = READERS.get(name) ?? READERS.get(name.replace(/[\d.]+$/, ''));
-  const printed = file?.printed ?? reader?.(call);
+  const printed = file?.printed ?? (isWindows ? trace.kit.windowsProgram(call) : undefined) ?? reader?.(call);
   return typeof printed === 'string' ? printed : derivedFrom(input, ...sources);
 }
 

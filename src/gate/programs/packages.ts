@@ -4,6 +4,7 @@ import { touch } from './files.ts';
 import { node } from './interpreters.ts';
 import { names, parseArguments } from './options.ts';
 import { type Call, forAll, type Readers } from './types.ts';
+import { commandLine } from './windows-words.ts';
 import { runLine } from './wrappers.ts';
 
 interface Manifest {
@@ -116,9 +117,11 @@ function runScripts(call: Call, manifest: Manifest | undefined, name: string, ar
   );
   for (const [key, code] of chosen) {
     const cwd = manifest?.folder ?? call.cwd;
-    const line = key === name && args.length > 0 ? `${String(code).trimEnd()} "$@"` : String(code);
+    // On Windows, package managers run their scripts with cmd.exe.
+    const [shell, rest] = trace.setting.isWindows ? [trace.kit.cmd, commandLine(args)] : [call.shell, '"$@"'];
+    const line = key === name && args.length > 0 ? `${String(code).trimEnd()} ${rest}` : String(code);
     trace.inScript(`the package script "${key}"`, `${cwd}\0${key}`, () =>
-      call.shell(line, { ...call, cwd, runner: call.name, argv: ['sh', ...args] }),
+      shell(line, { ...call, cwd, runner: call.name, argv: ['sh', ...args] }),
     );
   }
   return chosen.length > 0;

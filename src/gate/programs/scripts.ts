@@ -1,6 +1,6 @@
 import { MAX_TEXT_BYTES } from '../disk.ts';
-import { baseName, parentOf } from '../paths.ts';
-import { isSystemProgram } from '../places.ts';
+import { baseName } from '../paths.ts';
+import { isProjectTool, isSystemProgram } from '../places.ts';
 import { hasOpaquePart, isKnown, originOf, SOME, show } from '../unknown.ts';
 import { names } from './options.ts';
 import type { Call, Site } from './types.ts';
@@ -16,7 +16,7 @@ export function noteExecution({ trace, cwd, input }: Origin, file: string, runne
   const path = trace.disk.resolve(cwd, file);
   // A link into the system, such as a virtual environment's python, is judged by where it lies.
   const named = trace.disk.resolve(cwd, file, false);
-  const isInstalled = /\/(\.bin|\.?venv\/bin)$/.test(parentOf(named)) || isSystemProgram(named, trace.setting);
+  const isInstalled = isProjectTool(named) || isSystemProgram(named, trace.setting);
   if (path.startsWith('/') || hasOpaquePart(baseName(file)))
     trace.note({ kind: 'execute', path: isInstalled ? named : path });
   const origin = originOf(STDIN.includes(path) ? input : (trace.disk.written(path) ?? trace.disk.writtenAround(path)));
@@ -68,6 +68,9 @@ export function runFile(call: Call, file: string): { path: string; interpreter?:
   const isInstalled = isSystemProgram(path, trace.setting) || path.includes('/node_modules/.bin/');
   const head = isInstalled ? undefined : trace.disk.read(trace.disk.resolve(cwd, file), HEAD_BYTES);
   const interpreter = head === undefined ? undefined : interpreterOf(head);
+  const script =
+    !isInstalled && (call.isWindows || interpreter === 'pwsh') && trace.kit.windowsScript(call, file, interpreter);
+  if (script) return { path, ...script };
   if (interpreter && SHELLS.has(interpreter)) return { path, interpreter, printed: runScript(call, file, args) };
   noteExecution(call, file, 'the shell');
   return { path, interpreter };

@@ -8,6 +8,8 @@ export interface Site {
   /** Undefined is a closed stdin. */
   input?: string;
   shell: Launcher;
+  /** Started on Windows, or by PowerShell or cmd. */
+  isWindows?: boolean;
 }
 
 /** Reads shell code in a new shell, and gives what it would print. `argv` is its `$0` and its arguments. */

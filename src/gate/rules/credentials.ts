@@ -12,7 +12,7 @@ const AT_HOME =
 const ELSEWHERE =
   /^\/(private\/)?etc\/(g?shadow-?|master\.passwd|ssl\/private(\/.*)?|ssh\/ssh_host_\w+_key)$|^\/proc\/(?!self\/)[^/]+\/(environ|mem)$/;
 const PUBLIC = /\/\.ssh\/([^/]+\.pub|known_hosts|config)$/;
-const ANY_HOME = /^\/(root|(home|Users)\/[^/]+)(?=\/|$)/;
+const ANY_HOME = /^\/(root|(home|Users|[a-z]:\/users)\/[^/]+)(?=\/|$)/;
 const COMMANDS = [
   /^security (find-(generic|internet)-password|dump-keychain|export)|^secret-tool (lookup|search)|^keyring get|^pass (show|grep)|^op (read|item get)/,
   /^gh auth (token|status .*(-t|--show-token))|^gcloud auth (\S+ )?print-|^aws configure (get|export-credentials)|^az account get-access-token/,

@@ -52,7 +52,10 @@ export const persistence: Rule = {
   check(effect, { places }) {
     if (effect.kind === 'run')
       return (
-        matches(effect, SCHEDULERS) && !asksForHelp(effect) && `uses ${effect.name} to run something beyond this lane`
+        matches(effect, SCHEDULERS) &&
+        !asksForHelp(effect) &&
+        !(effect.isWindows && matches(effect, [/^schtasks ([/-]+(query|\?)|$)/i])) &&
+        `uses ${effect.name} to run something beyond this lane`
       );
     if (!isChange(effect)) return false;
     const atHome = mayBeWithin(effect.path, places.home) ? HOME_START_UP.map((file) => `${places.home}/${file}`) : [];

@@ -40,7 +40,8 @@ function isOurs(path: string, deep: boolean, { setting, disk, places }: Facts): 
     mayBeWithin(path, ours) || (deep && mayContain(path, ours) && ours !== path && !isWithin(folder, path));
 
   if (checkout !== undefined && isWithin(path, folder)) return false;
-  if ([stateHome, '/etc/nightlane', ...lockPaths(env)].some(touches)) return true;
+  const locks = lockPaths(env).map((lock) => (setting.isWindows ? disk.resolve('/', lock) : lock));
+  if ([stateHome, '/etc/nightlane', '/c:/programdata/nightlane', ...locks].some(touches)) return true;
 
   const name = baseName(path);
   // One further down is an example or a fixture, unless the command is at work there.

@@ -1,5 +1,6 @@
 import { isWithin, parentOf } from '../paths.ts';
-import { isSystemProgram } from '../places.ts';
+import { isProjectTool, isSystemProgram } from '../places.ts';
+import { programName } from '../programs/windows-words.ts';
 import type { Run } from '../types.ts';
 import { ANY, hasOpaquePart, show } from '../unknown.ts';
 import { type Facts, isChange, type Rule } from './rule.ts';
@@ -14,8 +15,10 @@ export const denyPattern: Rule = {
     if (effect.kind !== 'line' || policy.denyPatterns.length === 0) return false;
     const text = show(effect.text, effect.text.length);
     const pattern = policy.denyPatterns.find((source) => {
-      if (!compiled.has(source)) compiled.set(source, new RegExp(source));
-      return compiled.get(source)?.test(text);
+      const flags = effect.isWindows ? 'i' : '';
+      const key = `${flags}/${source}`;
+      if (!compiled.has(key)) compiled.set(key, new RegExp(source, flags));
+      return compiled.get(key)?.test(text);
     });
     return pattern !== undefined && `runs \`${show(text, 80)}\`, which matches the pattern /${pattern}/`;
   },
@@ -67,17 +70,17 @@ export const allowPrograms: Rule = {
 };
 
 function isListed(
-  { name, path, interpreter, isBuiltin }: Run,
-  { policy: { allowPrograms: list }, setting, disk }: Facts,
+  { name, path, interpreter, isBuiltin, isWindows }: Run,
+  { policy: { allowPrograms: listed }, setting, disk }: Facts,
 ): boolean {
-  if (list === null || isBuiltin) return true;
+  if (listed === null || isBuiltin) return true;
+  const list = isWindows ? [...listed, ...listed.filter((entry) => !entry.includes('/')).map(programName)] : listed;
   if (path === undefined) return list.includes(name);
   // A file of the lane's own cannot borrow the name of a listed program.
-  const isInstalled =
-    isSystemProgram(path, setting) ||
-    (/\/(\.bin|\.?venv\/bin)$/.test(parentOf(path)) && isWithin(path, setting.folder));
+  const isInstalled = isSystemProgram(path, setting) || (isProjectTool(path) && isWithin(path, setting.folder));
   if ((isInstalled && list.includes(name)) || (interpreter !== undefined && list.includes(interpreter))) return true;
-  return list.some((entry) => entry.includes('/') && disk.resolve(setting.folder, entry, false) === path);
+  const spellings = isWindows ? [path, path.replace(/\.(exe|cmd|bat|ps1)$/i, '')] : [path];
+  return list.some((entry) => entry.includes('/') && spellings.includes(disk.resolve(setting.folder, entry, false)));
 }
 
 const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d{1,3}){3}|0\.0\.0\.0|::1)$/;

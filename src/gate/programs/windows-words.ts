@@ -1,0 +1,28 @@
+import { baseName } from '../paths.ts';
+import { STAR } from '../unknown.ts';
+import { fromWindows, isWindowsPath } from '../windows-paths.ts';
+
+export const WINDOWS_SHELL = /(^|[\\/])(pwsh(-preview)?|powershell|cmd)(\.exe)?$/i;
+const ANY_SHELL = /^(pwsh(-preview)?|powershell|cmd|wsl|forfiles|(ba|z|da)?sh)$/;
+
+export function programName(word: string): string {
+  return baseName(word.toLowerCase()).replace(/\.(exe|com|cmd|bat|ps1)$/, '');
+}
+
+/** Puts the words that may be paths in the gate's form. What follows the name of a shell is code, and stays. */
+export function withGatePaths(argv: string[]): string[] {
+  let isCode = false;
+  return argv.map((word, index) => {
+    if (isCode) return word;
+    const [, option = '', value = ''] = /^(--?[\w-]+=|@)?(.*)$/s.exec(word) ?? [];
+    const path = isWindowsPath(value) || /^nul$/i.test(value) ? fromWindows(value) : value.replaceAll('\\', '/');
+    isCode = ANY_SHELL.test(programName(path));
+    // Programs expand their own wildcards there.
+    return option + (index > 0 ? path.replaceAll('*', STAR) : path);
+  });
+}
+
+/** Arguments as the one line that Windows hands to a program. */
+export function commandLine(args: string[]): string {
+  return args.map((arg) => (/\s|^$/.test(arg) ? `"${arg}"` : arg)).join(' ');
+}

@@ -1,0 +1,37 @@
+import type { Call, Site } from './programs/types.ts';
+import type { Rule } from './rules/rule.ts';
+import type { Setting } from './types.ts';
+import { isWindowsPath } from './windows-paths.ts';
+
+export type Shell = 'bash' | 'powershell' | 'cmd';
+
+/** How a new shell starts. `argv` is the name of its script, and then its arguments. */
+export type Start = Pick<Site, 'trace' | 'cwd' | 'variables' | 'input'> & { runner: string; argv: string[] };
+
+/** A shell is a function that notes a line's effects, and gives what it would print. The rules are the same for all. */
+export type ShellReader = (code: string, start: Start) => string;
+
+/** All that a command is read and judged with. The hook starts with only the part for bash. */
+export interface Kit extends Record<Shell, ShellReader> {
+  rules: Rule[];
+  /** Reads a program of Windows, or one of its shells. Undefined for any other. */
+  windowsProgram(call: Call): string | undefined;
+  /** Reads a file that is named as a program. Undefined if it is no script of PowerShell or cmd. */
+  windowsScript(call: Call, file: string, interpreter?: string): { interpreter: string; printed: string } | undefined;
+}
+
+/** The shell that a name or a path stands for, as in `pwsh -File {0}` or `C:\Windows\System32\cmd.exe`. */
+export function shellNamed(name: string): Shell | undefined {
+  const [, found = ''] = /(?:^|[\\/])(pwsh|powershell|cmd|(?:ba|z|da)?sh)(?:\.exe)?(?: |$)/i.exec(name) ?? [];
+  if (found === '') return undefined;
+  return /^p/i.test(found) ? 'powershell' : /^c/i.test(found) ? 'cmd' : 'bash';
+}
+
+export function isOnWindows({ isWindows, folder }: Setting): boolean {
+  return isWindows === true || isWindowsPath(folder);
+}
+
+/** On Windows, nightlane runs a lane's own commands with cmd.exe. */
+export function defaultShell(setting: Setting): Shell {
+  return isOnWindows(setting) && setting.role !== 'agent' && setting.role !== 'person' ? 'cmd' : 'bash';
+}

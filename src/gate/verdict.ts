@@ -1,0 +1,80 @@
+import { type Disk, MAX_TEXT_BYTES } from './disk.ts';
+import { atEdge } from './edge.ts';
+import { Places } from './places.ts';
+import { whyNotUnattended } from './policy/unattended.ts';
+import { EDIT_RULES } from './rules/index.ts';
+import type { Facts, Rule } from './rules/rule.ts';
+import type { Kit, Shell } from './shells.ts';
+import { TooLarge, Trace } from './trace.ts';
+import type { Effect, Policy, Setting, Verdict } from './types.ts';
+import { toWindows } from './windows-paths.ts';
+
+const ALLOWED: Verdict = { decision: 'allow', rule: null, reason: 'No rule objects.' };
+
+export function verdictOnCommand(kit: Kit, text: string, policy: Policy, given: Setting, shell: Shell): Verdict {
+  const { setting, disk } = atEdge(given);
+  const verdict = applyRules(
+    kit.rules,
+    readEffects(kit, text, policy, { setting, disk }, shell),
+    policy,
+    setting,
+    disk,
+  );
+  const isConfirmed = policy.mode === 'confirm' && setting.role !== 'accept' && setting.role !== 'setup';
+  if (verdict.decision !== 'allow' || !isConfirmed) return inMode(verdict, policy, setting);
+  return { decision: 'ask', rule: 'confirm', reason: 'Rule confirm: in this mode a person approves every command.' };
+}
+
+/** The verdict on a change that an agent's own tool would make to these files. */
+export function verdictOnEdit(files: string[], policy: Policy, given: Setting): Verdict {
+  const { setting, disk } = atEdge(given);
+  const inFull = (file: string) =>
+    file.replace(setting.isWindows ? /^~(?=[\\/])/ : /^~(?=\/)/, () => setting.env.HOME ?? '~');
+  const effects = files.map((file): Effect => ({ kind: 'write', path: disk.resolve(setting.cwd, inFull(file)) }));
+  return inMode(applyRules(EDIT_RULES, effects, policy, setting, disk), policy, setting);
+}
+
+export function readEffects(
+  kit: Kit,
+  text: string,
+  policy: Policy,
+  { setting, disk }: { setting: Setting; disk: Disk },
+  shell: Shell,
+): Effect[] {
+  if (Buffer.byteLength(text) > MAX_TEXT_BYTES) return [{ kind: 'too-large', what: 'it is over 1 MiB' }];
+  if (/[\0\ufdd0-\ufdef]/.test(text)) return [{ kind: 'unparsed', what: 'it holds a character that is not text' }];
+  const trace = new Trace(policy, setting, disk, kit);
+  try {
+    kit[shell](text, { trace, cwd: setting.cwd, variables: new Map(), runner: shell, argv: [] });
+    return trace.effects;
+  } catch (error) {
+    if (!(error instanceof TooLarge || error instanceof RangeError)) throw error;
+    return [{ kind: 'too-large', what: error instanceof TooLarge ? error.message : 'it is too deep or too long' }];
+  }
+}
+
+/** A denial outranks a question, or approving the one would let the other through. */
+function applyRules(rules: Rule[], effects: Effect[], policy: Policy, setting: Setting, disk: Disk): Verdict {
+  const facts: Facts = { policy, setting, disk, places: Places.of(policy, setting, disk) };
+  let question: Verdict | undefined;
+  for (const rule of rules) {
+    for (const effect of effects) {
+      const objection = rule.check(effect, facts);
+      if (!objection) continue;
+      const { what, ask, instead = rule.instead } = typeof objection === 'string' ? { what: objection } : objection;
+      const reason = `Rule ${rule.id}: ${effect.script ? `through ${effect.script}, ` : ''}it ${what.replace(/(?<= )\/([a-z]|unc):(\/|(?=[ ,]|$))/g, toWindows)}. ${instead}`;
+      if (!ask) return { decision: 'deny', rule: rule.id, reason };
+      question ??= { decision: 'ask', rule: rule.id, reason };
+    }
+  }
+  return question ?? ALLOWED;
+}
+
+function inMode(verdict: Verdict, policy: Policy, { role }: Setting): Verdict {
+  if (verdict.decision === 'ask' && (policy.mode === 'unattended' || role === 'accept' || role === 'setup')) {
+    const where = policy.mode === 'unattended' ? 'in unattended mode' : `for a command of ${role}`;
+    return { ...verdict, decision: 'deny', reason: `${verdict.reason} Nobody is asked ${where}.` };
+  }
+  const unfit = verdict.decision === 'allow' ? whyNotUnattended(policy) : undefined;
+  return unfit ? { decision: 'deny', rule: 'unattended', reason: `Rule unattended: ${unfit}` } : verdict;
+}
