@@ -28,7 +28,9 @@ export function mayBeNamed(pattern: string, name: string): boolean {
   if (!hasWildcard(pattern)) return pattern === name;
   if (name.startsWith('.') && !pattern.startsWith('.')) return false;
   // Runs of wildcards are what make a regular expression slow. So many may well match.
-  return pattern.split(STAR).length > 6 || new RegExp(`^${wildcardPattern(pattern)}$`).test(name);
+  const pieces = pattern.split(STAR);
+  if (pieces.length > 6) return true;
+  return pieces.join('').length <= name.length && new RegExp(`^${wildcardPattern(pattern)}$`).test(name);
 }
 
 export function namesOf(path: string): string[] {

@@ -62,7 +62,7 @@ describe.concurrent('gate hook', () => {
     ['claude', ''],
     ['claude', 'null'],
     ['claude', JSON.stringify(named('Bash', { command: ['ls'] }))],
-    ['claude', JSON.stringify(named('PowerShell', { command: 'ls' }))],
+    ['claude', JSON.stringify(named('PowerShell', { script: 'ls' }))],
     ['pi', JSON.stringify(named('Bash', { command: 'ls' }))],
     ['other', JSON.stringify(named('Bash', { command: 'ls' }))],
   ])('blocks what it cannot read (%$)', async ([agent, input], { world }) => {

@@ -7,7 +7,7 @@ import { callAt, noteBuiltin, type Place, pathAt, spelled } from '../windows/sit
 import { CODE_CMDLETS } from './cmdlets/code.ts';
 import { FILE_CMDLETS } from './cmdlets/files.ts';
 import { LOCATION_CMDLETS } from './cmdlets/location.ts';
-import { canonicalName, HARMLESS, PRINTS_ONLY } from './cmdlets/names.ts';
+import { canonicalName, HARMLESS, PRINTS_ONLY, SILENT } from './cmdlets/names.ts';
 import { OBJECT_CMDLETS } from './cmdlets/objects.ts';
 import { SYSTEM_CMDLETS } from './cmdlets/system.ts';
 import { type Argument, bind, wordsOf } from './parameters.ts';
@@ -73,7 +73,7 @@ function runNamed(session: Session, spelling: string, invocation: Invocation & {
     const printed = blocksOf(args.flatMap(({ value }) => value ?? [])).map((block) =>
       session.call(block, { input: input ?? [ANY] }),
     );
-    return madeFrom(input, words, ...printed);
+    return SILENT.test(name) ? [] : madeFrom(input, words, ...printed);
   }, input);
 }
 

@@ -8,7 +8,7 @@ export const NUMBER =
 const LEVELS = [
   /[-\u2013-\u2015](?:and|or|xor|band|bor|bxor)\b|\?\?(?!=)/iy,
   /[-\u2013-\u2015](?:[ci]?(?:eq|ne|g[te]|l[te]|(?:not)?(?:like|match|contains|in)|replace|split)|is(?:not)?|as|join|sh[lr])(?![a-z])/iy,
-  /[-+\u2013-\u2015](?!=)/y,
+  /\+(?!=)|[-\u2013-\u2015](?![=a-z])/iy,
   /[*/%](?![=>])/y,
   /[-\u2013-\u2015]f(?![a-z])/iy,
   /\.\./y,

@@ -3,20 +3,20 @@ import { STAR } from '../unknown.ts';
 import { fromWindows, isWindowsPath } from '../windows-paths.ts';
 
 export const WINDOWS_SHELL = /(^|[\\/])(pwsh(-preview)?|powershell|cmd)(\.exe)?$/i;
-const ANY_SHELL = /^(pwsh(-preview)?|powershell|cmd|wsl|forfiles|(ba|z|da)?sh)$/;
+const TAKES_TEXT = /^(pwsh(-preview)?|powershell|cmd|wsl|forfiles|(ba|z|da)?sh|echo|printf|tr)$/;
 
 export function programName(word: string): string {
   return baseName(word.toLowerCase()).replace(/\.(exe|com|cmd|bat|ps1)$/, '');
 }
 
-/** Puts the words that may be paths in the gate's form. What follows the name of a shell is code, and stays. */
+/** Puts the words that may be paths in the gate's form. What a shell or `echo` is given is text, and stays. */
 export function withGatePaths(argv: string[]): string[] {
   let isCode = false;
   return argv.map((word, index) => {
     if (isCode) return word;
     const [, option = '', value = ''] = /^(--?[\w-]+=|@)?(.*)$/s.exec(word) ?? [];
     const path = isWindowsPath(value) || /^nul$/i.test(value) ? fromWindows(value) : value.replaceAll('\\', '/');
-    isCode = ANY_SHELL.test(programName(path));
+    isCode = TAKES_TEXT.test(programName(path));
     // Programs expand their own wildcards there.
     return option + (index > 0 ? path.replaceAll('*', STAR) : path);
   });

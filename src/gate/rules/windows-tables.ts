@@ -53,7 +53,7 @@ export const WINDOWS_TABLES: Record<string, WindowsTable> = {
     does: 'decode a file, or to compile or load code as it runs',
     commands: [
       /^certutil (.* )?[/-]+decode(hex)?\b|^mshta .*script:|^rundll32 .*javascript:/i,
-      /^add-type (.* )?-(typedefinition|memberdefinition|source)\b|^\S*(reflection\.assembly|appdomain)\]::load |(csharp|vb)codeprovider|codedomprovider|^\.(compileassemblyfrom\w+|definedynamicassembly) /i,
+      /^add-type -typedefinition|^\S*(reflection\.assembly|appdomain)\]::load |(csharp|vb)codeprovider|codedomprovider|^\.(compileassemblyfrom\w+|definedynamicassembly) /i,
     ],
   },
   'security-tools': {

@@ -1,8 +1,11 @@
 import { invoke } from '../programs/invoke.ts';
 import type { Call, Site } from '../programs/types.ts';
 import type { Start } from '../shells.ts';
+import { TooLarge } from '../trace.ts';
 import { ANY, ONE, originOf, STAR } from '../unknown.ts';
 import { fromWindows, volumeOf } from '../windows-paths.ts';
+
+const LONGEST_PATH = 32_767;
 
 export type Place = Pick<Site, 'trace' | 'cwd' | 'variables' | 'input'>;
 
@@ -31,6 +34,7 @@ export function spelled({ cwd }: Pick<Place, 'cwd'>, text: string): string {
 }
 
 export function pathAt(place: Place, text: string, followLast = true): string {
+  if (text.length > LONGEST_PATH) throw new TooLarge('a path in it is longer than Windows allows');
   return place.trace.disk.resolve(place.cwd, spelled(place, text), followLast);
 }
 

@@ -44,10 +44,11 @@ export const CODE_CMDLETS: Cmdlets = {
   'add-type': {
     signature:
       'typedefinition# memberdefinition assemblyname|an path|literalpath name namespace language referencedassemblies',
-    telling: ({ named, texts }) =>
-      [...named.keys(), ...(texts('path').some((path) => !/\.dll$/i.test(path)) ? ['source'] : [])].map(
-        (name) => `-${name}`,
-      ),
+    telling({ has, texts }) {
+      const onlyLoads =
+        has('assemblyname') || (has('path') && texts('path').every((path) => !/\.(cs|vb|js)$/i.test(path)));
+      return onlyLoads && !has('typedefinition') ? [] : ['-TypeDefinition'];
+    },
     read(call) {
       const origin = originOf([...call.texts('path').map((path) => read(call, path)), ...textsOf(call.piped)].join(''));
       if (origin) call.trace.note({ kind: 'code', origin, runner: 'Add-Type' });

@@ -23,6 +23,9 @@ const ALIASES = new Map(
 export const HARMLESS =
   /^(write-(host|error|warning|verbose|debug|information|progress)|out-(null|host|default)|format-(table|list|wide|hex)|convert(to|from)-(json|csv|xml|html|stringdata|securestring)|(measure|compare|group)-object|measure-command|test-(path|json)|start-sleep|set-(strictmode|psdebug)|clear-(host|variable)|remove-(variable|module|job)|(wait|receive|stop|get)-job|wait-process|add-member|export-modulemember|new-timespan|get-(member|help|module|service|itemproperty|itempropertyvalue|executionpolicy|host|psdrive|acl))$/;
 
+/** They put nothing into the pipeline. */
+export const SILENT = /^(write-|out-(null|host)$|start-sleep$|set-strictmode$)/;
+
 /** Their arguments are data. */
 export const PRINTS_ONLY = /^(write-|select-string$|(set|add)-content$)/;
 
