@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect } from 'vitest';
@@ -79,7 +80,8 @@ const commandsIn = (node) =>
 test("the parser finds the commands that PowerShell's own finds", ({ skip, world }) => {
   needPrograms({ skip }, 'pwsh');
   const texts = [...Object.values(CASES.powershell).flat(), ...fc.sample(disguised, { seed: 2, numRuns: 200 })];
-  const theirs = execFileSync(join(BIN, 'pwsh'), ['-NoProfile', '-Command', COUNT_COMMANDS], {
+  // conda's launcher finds PowerShell by its own path.
+  const theirs = execFileSync(realpathSync(join(BIN, 'pwsh')), ['-NoProfile', '-Command', COUNT_COMMANDS], {
     input: JSON.stringify(texts),
     env: { ...world.env, POWERSHELL_TELEMETRY_OPTOUT: '1', DOTNET_SYSTEM_GLOBALIZATION_INVARIANT: '1' },
     encoding: 'utf8',
