@@ -70,7 +70,7 @@ export function isSystemProgram(path: string, { env, folder }: Setting): boolean
   const isToolchain = TOOLCHAINS_AT_HOME.some((each) => isWithin(path, `${env.HOME}/${each}`));
   return (
     isToolchain ||
-    WINDOWS_FOLDERS.test(path) ||
+    (path[2] === ':' && WINDOWS_FOLDERS.test(path)) ||
     SYSTEM_FOLDERS.some((each) => isWithin(path, each)) ||
     `:${env.PATH}:`.includes(`:${parentOf(path)}:`)
   );

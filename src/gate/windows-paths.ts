@@ -6,9 +6,10 @@
 const VOLUME = /^\/([a-z]|unc):(?=\/|$)/;
 const LONG_PREFIX = /^\/\/[?.]\/(unc\/)?/i;
 
-export const isWindowsPath = (text: string) => /^([a-z]:([\\/]|$)|\\\\[^\\])/i.test(text);
+/** The first test spares the hook the compiling of a pattern. */
+export const isWindowsPath = (text: string) => text[0] !== '/' && /^([a-z]:([\\/]|$)|\\\\[^\\])/i.test(text);
 
-export const volumeOf = (path: string) => VOLUME.exec(path)?.[0];
+export const volumeOf = (path: string) => (path.includes(':') ? VOLUME.exec(path)?.[0] : undefined);
 
 /** A path as Windows reads it, in the gate's form. A relative one stays relative. */
 export function fromWindows(text: string): string {

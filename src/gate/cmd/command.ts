@@ -1,5 +1,5 @@
 import type { Scope } from '../bash/scope.ts';
-import { WINDOWS_SHELL } from '../programs/windows-words.ts';
+import { isWindowsShell } from '../programs/windows-words.ts';
 import { read, write } from '../windows/files.ts';
 import { splitArguments } from '../windows/launchers.ts';
 import { DOCUMENT, withEnding } from '../windows/scripts.ts';
@@ -64,7 +64,7 @@ export function runCommand(place: Place, scope: Scope, line: string): string {
 
 /** Another cmd gets the rest of the line as it stands, but for one pair of quotes around it. */
 function argumentsFor(program: string, rest: string): string[] {
-  const isCmd = WINDOWS_SHELL.test(program) && /cmd(\.exe)?$/i.test(program);
+  const isCmd = isWindowsShell(program) && /cmd(\.exe)?$/i.test(program);
   const [, code] = (isCmd && /^(?:\s*\/[a-z](?::\w+)?)*?\s*\/[ckr]\s*(.*)$/is.exec(rest)) || [];
   if (code === undefined) return splitArguments(rest, !/\.(cmd|bat)$|(xcopy|robocopy)$/i.test(program));
   return ['/c', /^"[^"&|<>]*\.(exe|cmd|bat)"/i.test(code) ? code : code.replace(/^"(.*)"([^"]*)$/s, '$1$2')];

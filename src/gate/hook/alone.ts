@@ -23,7 +23,7 @@ export async function hookAlone(agent: string): Promise<void> {
 
 /** The code cache holds only the functions that have run, so this runs those that most commands need. */
 export function warmUp(): void {
-  // Not this folder, which on Windows would need the whole kit.
+  // On Windows its real folder would need the whole kit.
   const cwd = process.platform === 'win32' ? '/' : process.cwd();
   const setting = { role: 'person', cwd, folder: cwd, stateHome: cwd, env: {} } as const;
   verdictOnCall(BASH_KIT, { tool: 'bash', command: TYPICAL, files: [] }, compilePolicy({}, cwd, {}), setting);

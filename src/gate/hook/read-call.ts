@@ -44,8 +44,13 @@ function readArguments(shape: ToolShape, args: Fields): Pick<ToolCall, 'command'
   const command = required(shape.command);
   // Codex takes a shell command of this name for its editing tool.
   const files = /(^|&&)\s*apply_?patch\b/.test(command) ? patchedFiles(command) : [];
-  const asked = shape.shellArgument && shellNamed(optional(args[shape.shellArgument]) ?? '');
-  return { command, files, shell: asked || shape.shell, workdir: shape.workdir && optional(args[shape.workdir]) };
+  const asked = shape.shellArgument && optional(args[shape.shellArgument]);
+  return {
+    command,
+    files,
+    shell: (asked && shellNamed(asked)) || shape.shell,
+    workdir: shape.workdir && optional(args[shape.workdir]),
+  };
 }
 
 function patchedFiles(patch: string): string[] {

@@ -1,5 +1,5 @@
 import { readScript } from '../programs/scripts.ts';
-import { programName, WINDOWS_SHELL } from '../programs/windows-words.ts';
+import { isWindowsShell, programName } from '../programs/windows-words.ts';
 import { ANY, isKnown } from '../unknown.ts';
 import { homeOf } from '../windows/environment.ts';
 import { ACTIVATES, DOCUMENT, withEnding } from '../windows/scripts.ts';
@@ -89,7 +89,7 @@ function runFile(session: Session, place: Place, word: string, invocation: Invoc
   }
   if (DOCUMENT.test(file)) place.trace.note({ kind: 'open', target: word });
   // A block that is handed to another PowerShell is read there.
-  if (WINDOWS_SHELL.test(file))
+  if (isWindowsShell(file))
     for (const { value } of invocation.args) for (const block of blocksOf(value ?? [])) session.uncalled.delete(block);
   const hasBlock =
     blocksOf(invocation.args.at(-1)?.value ?? []).length > 0 && /pwsh/i.test(file) && !/^-c/i.test(words.at(-2) ?? '');

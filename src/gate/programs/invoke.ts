@@ -13,7 +13,7 @@ import { PRINTERS } from './printers.ts';
 import { runFile } from './scripts.ts';
 import { noteOutputs, TOOLS } from './tools.ts';
 import type { Call, Site } from './types.ts';
-import { programName, WINDOWS_SHELL, withGatePaths } from './windows-words.ts';
+import { isWindowsShell, programName, withGatePaths } from './windows-words.ts';
 import { WRAPPERS } from './wrappers.ts';
 
 const READERS = new Map(
@@ -40,7 +40,7 @@ const BLIND = names(
 
 /** Notes what running a program would do, and gives what it would print. */
 export function invoke(argv: string[], site: Site): string {
-  const isWindows = site.isWindows || site.trace.setting.isWindows || WINDOWS_SHELL.test(argv[0] ?? '');
+  const isWindows = site.isWindows || site.trace.setting.isWindows || isWindowsShell(argv[0] ?? '');
   const [word, ...args] = isWindows ? withGatePaths(argv) : argv;
   if (word === undefined) return '';
   const { trace, cwd, variables, input } = site;

@@ -2,8 +2,14 @@ import { baseName } from '../paths.ts';
 import { STAR } from '../unknown.ts';
 import { fromWindows, isWindowsPath } from '../windows-paths.ts';
 
-export const WINDOWS_SHELL = /(^|[\\/])(pwsh(-preview)?|powershell|cmd)(\.exe)?$/i;
+const WINDOWS_SHELLS = ['pwsh', 'pwsh-preview', 'powershell', 'cmd'];
 const TAKES_TEXT = /^(pwsh(-preview)?|powershell|cmd|wsl|forfiles|(ba|z|da)?sh|echo|printf|tr)$/;
+
+/** Every program of a bash command meets this, so it compiles no pattern. */
+export function isWindowsShell(word: string): boolean {
+  const name = word.slice(Math.max(word.lastIndexOf('/'), word.lastIndexOf('\\')) + 1).toLowerCase();
+  return WINDOWS_SHELLS.includes(name.endsWith('.exe') ? name.slice(0, -4) : name);
+}
 
 export function programName(word: string): string {
   return baseName(word.toLowerCase()).replace(/\.(exe|com|cmd|bat|ps1)$/, '');
