@@ -29,6 +29,21 @@ export class Scratch {
   nightlane = (...args) => this.node(CLI, ...args);
   json = (...args) => JSON.parse(this.nightlane(...args, '--json'));
 
+  git = (...args) =>
+    execFileSync('git', ['-c', 'user.name=B', '-c', 'user.email=b@example.com', ...args], {
+      cwd: this.dir,
+      env: this.env,
+      stdio: 'pipe',
+      encoding: 'utf8',
+    });
+
+  /** Makes the project a repository of what it now holds. */
+  commit() {
+    this.git('init', '-q');
+    this.git('add', '-A');
+    this.git('commit', '-qm', 'Start');
+  }
+
   /** Starts `nightlane run` on lanes that all run at once. Each command is given its lane's id. */
   startWave(wave, count, command) {
     const lanes = Array.from({ length: count }, (_, index) => ({ id: `l${index}`, run: command(`l${index}`) }));

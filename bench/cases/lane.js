@@ -6,33 +6,22 @@ import { median, timed } from '../measure.js';
 const [FOLDERS, FILES_EACH, ROUNDS] = [100, 50, 9];
 
 export default function lane(scratch) {
-  const git = (cwd, ...args) =>
-    execFileSync('git', ['-c', 'user.name=B', '-c', 'user.email=b@example.com', ...args], {
-      cwd,
-      env: scratch.env,
-      stdio: 'pipe',
-    });
   for (let folder = 0; folder < FOLDERS; folder++) {
     mkdirSync(join(scratch.dir, `d${folder}`));
     for (let file = 0; file < FILES_EACH; file++)
       scratch.write(`d${folder}/f${file}.txt`, `${folder} ${file}\n`.repeat(200));
   }
   scratch.write('plan.json', JSON.stringify({ lanes: [{ id: 'a', write: true, run: 'echo changed > d0/f0.txt' }] }));
-  for (const args of [
-    ['init', '-q'],
-    ['add', '-A'],
-    ['commit', '-qm', 'Start'],
-  ])
-    git(scratch.dir, ...args);
+  scratch.commit();
 
   const worktree = join(scratch.root, 'worktree');
   const byHand = (round) => {
-    git(scratch.dir, 'worktree', 'add', '-qb', `lane-${round}`, worktree);
+    scratch.git('worktree', 'add', '-qb', `lane-${round}`, worktree);
     execFileSync('bash', ['-c', 'echo changed > d0/f0.txt'], { cwd: worktree, env: scratch.env });
-    git(worktree, 'add', '-A');
-    git(worktree, 'commit', '-qm', 'Change');
-    git(scratch.dir, 'update-ref', `refs/heads/wave-${round}`, `lane-${round}`);
-    git(scratch.dir, 'worktree', 'remove', worktree);
+    scratch.git('-C', worktree, 'add', '-A');
+    scratch.git('-C', worktree, 'commit', '-qm', 'Change');
+    scratch.git('update-ref', `refs/heads/wave-${round}`, `lane-${round}`);
+    scratch.git('worktree', 'remove', worktree);
   };
   const rounds = Array.from({ length: ROUNDS }, (_, round) => {
     let lane;
