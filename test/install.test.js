@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { describe, expect } from 'vitest';
 import { BIN, DIST, test, World } from './support/world.js';
@@ -13,6 +14,13 @@ function copyProject(world) {
   });
   for (const file of files.split('\0').filter((each) => existsSync(each))) cpSync(file, world.path(file));
   world.commit({});
+}
+
+/** Outside the tests' folder, where Node would find the project's own packages above it. */
+function newPrefix(onTestFinished) {
+  const prefix = mkdtempSync(join(tmpdir(), 'nl-global-'));
+  onTestFinished(() => rmSync(prefix, { recursive: true }));
+  return prefix;
 }
 
 /** npm keeps its caller's registry settings and cache, but not those of the `npm test` around it. */
@@ -73,11 +81,11 @@ async function expectLibraryToWork(modules) {
 }
 
 describe.concurrent('nightlane', { timeout: INSTALL_TIMEOUT_MS }, () => {
-  test("runs a plan, and the library's examples, when installed from `npm pack`", async ({ world }) => {
+  test("runs a plan, and the library's examples, when installed from `npm pack`", async ({ world, onTestFinished }) => {
     copyProject(world);
     symlinkSync(join(process.cwd(), 'node_modules'), world.path('node_modules'));
     await npm(world, 'pack', '--pack-destination', world.root);
-    const prefix = join(world.root, 'global');
+    const prefix = newPrefix(onTestFinished);
     await npm(
       world,
       'install',
@@ -92,9 +100,9 @@ describe.concurrent('nightlane', { timeout: INSTALL_TIMEOUT_MS }, () => {
     await expectLibraryToWork(join(prefix, 'lib/node_modules'));
   });
 
-  test('runs a plan when installed from a git URL', async ({ world }) => {
+  test('runs a plan when installed from a git URL', async ({ world, onTestFinished }) => {
     copyProject(world);
-    const prefix = join(world.root, 'global');
+    const prefix = newPrefix(onTestFinished);
     await npm(world, 'install', '--global', '--install-links', '--prefix', prefix, `git+file://${world.dir}`);
     await expectToRunAPlan(world, prefix);
   });

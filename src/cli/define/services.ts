@@ -44,5 +44,7 @@ export function defineServiceCommands(program: Command): void {
 
   service
     .command('login <project> [names...]', { hidden: true })
+    .description('what `service install` has the system run at login')
+    .addHelpText('after', '\nExample:\n  nightlane service login ~/project')
     .action(async (project, names) => (await commands()).login(project, names));
 }
