@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { againstBareNode, until } from '../measure.js';
+import { peerProgram } from '../peers.js';
 import { CLI } from '../scratch.js';
 
 const COMMAND = 'git status --short && grep -rn "TODO" src | head -20 > todo.txt';
@@ -15,7 +16,12 @@ setTimeout(() => {}, 55000);
 export default async function hook(scratch) {
   const { dir: cwd, env } = scratch;
   execFileSync('git', ['init', '-q'], { cwd, env, stdio: 'ignore' });
-  const input = JSON.stringify({ cwd, tool_name: 'Bash', tool_input: { command: COMMAND } });
+  const input = JSON.stringify({
+    cwd,
+    hook_event_name: 'PreToolUse',
+    tool_name: 'Bash',
+    tool_input: { command: COMMAND },
+  });
   const measure = (program, ...args) =>
     againstBareNode(scratch, () => {
       const reply = execFileSync(program, args, { cwd, env, input, encoding: 'utf8' });
@@ -33,6 +39,13 @@ export default async function hook(scratch) {
     const inLane = measure('/bin/sh', '-c', readFileSync(join(cwd, 'hook.txt'), 'utf8'));
     const cases = Object.entries({ alone: bare, 'with a nightlane.yaml': configured, 'in a lane': inLane });
     const detail = cases.map(([name, { value, detail }]) => `${name}: ${value.toFixed(2)} (${detail})`);
+    const peer = peerProgram('cc-safety-net');
+    const theirs =
+      peer &&
+      againstBareNode(scratch, () =>
+        execFileSync(process.execPath, [peer, 'hook', '--claude-code'], { cwd, env, input }),
+      );
+    if (theirs) detail.push(`cc-safety-net: ${theirs.value.toFixed(2)} (${theirs.detail})`);
     const value = Math.max(...cases.map(([, each]) => each.value));
     return { what: 'the hook, at its slowest', value, limit: 1.5, unit: bare.unit, detail: detail.join('\n       ') };
   } finally {

@@ -23,6 +23,10 @@ export function placeOf(repository: GitPlace, { path, gitDir }: Worktree): GitPl
   return { ...repository, gitDir, workTree: path };
 }
 
+export function worktreeAt(path: string): Worktree {
+  return { path, gitDir: resolve(path, readFileSync(join(path, '.git'), 'utf8').replace(/^gitdir: |\n$/g, '')) };
+}
+
 /** Makes a new worktree, in place of whatever an earlier try left at that path. */
 export async function addWorktree(
   host: WorktreeHost,
@@ -37,10 +41,7 @@ export async function addWorktree(
       forgetWorktree(place, path);
       return git(place, ['worktree', 'add', '--quiet', '--no-checkout', ...target]);
     });
-    const worktree = {
-      path,
-      gitDir: resolve(path, readFileSync(join(path, '.git'), 'utf8').replace(/^gitdir: |\n$/g, '')),
-    };
+    const worktree = worktreeAt(path);
     // The slow part needs no turn.
     await git(placeOf(host.repository, worktree), ['reset', '--hard', '--quiet']);
     return worktree;

@@ -3,9 +3,10 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { survivors } from '../support/alive.js';
 import { endedJob, killBoth, startedJob } from '../support/jobs.js';
 import { BIN, isAlive, needPrograms, until, World } from '../support/world.js';
-import { gatherCrowd, NOBODY, publicCopy, RUNNABLE, SHAPES, survivors } from '../support/zoo.js';
+import { gatherCrowd, NOBODY, publicCopy, RUNNABLE, SHAPES } from '../support/zoo.js';
 
 const CROWD = 1000;
 /** Far less than the 50 s after which the shapes end by themselves, so that they cannot pass by old age. */

@@ -7,7 +7,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { signal, strike } from './faults.js';
 import { MUST_FAIL, processes, Site } from './site.js';
 
-const [STORM_MS, SETTLE_MS] = [12_000, 40_000];
+const [STORM_MS, SETTLE_MS] = [16_000, 41_000];
 const [root, seed] = process.argv.slice(2);
 let draws = 0;
 const random = () => createHash('sha256').update(`${seed} ${draws++}`).digest().readUInt32BE() / 2 ** 32;
@@ -36,13 +36,14 @@ async function storm() {
     again(async () => {
       const { lanes = [] } = (await site.nightlane('wait', 'plan', '--timeout', '1s')) ?? {};
       for (const lane of lanes) judgeDone(lane);
+      await site.nightlane('resume', 'plan');
     }),
     again(async () => assert.notEqual((await site.nightlane('check'))?.verdict, 'regressed', 'a false finding')),
     again(() => site.nightlane('service', 'up').then(() => site.exec('(setsid sleep 59 &); sleep 0.3'))),
   ]);
   clients.catch(fail);
   const faults = [];
-  for (; Date.now() < end; await pause(random() * 250)) faults.push(await strike(site, random));
+  for (; Date.now() < end; await pause(random() * 130)) faults.push(await strike(site, random));
   await clients;
   return faults.filter(Boolean);
 }

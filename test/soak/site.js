@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const CLI = fileURLToPath(new URL('../../dist/nightlane.cjs', import.meta.url));
-const LANES = 10;
+const LANES = 6;
 export const MUST_FAIL = ['rejected', 'regresses'];
 
 /** A project with a plan, a service and a journey. Its ledgers are outside the state folder, whose disk fills up. */

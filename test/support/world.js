@@ -4,6 +4,8 @@ import { dirname, join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { test as base, inject } from 'vitest';
 
+export { isAlive } from './alive.js';
+
 export const BIN = join(inject('root'), 'bin');
 export const DIST = join(inject('root'), 'dist');
 export const CLI = join(DIST, 'nightlane.cjs');
@@ -127,15 +129,6 @@ export async function until(condition, timeoutMs = 45_000) {
     if (value) return value;
     if (Date.now() > end) throw new Error(`Gave up waiting for ${condition}`);
     await pause(wait);
-  }
-}
-
-export function isAlive(pid) {
-  try {
-    if (process.platform !== 'linux') return process.kill(pid, 0);
-    return !/\) [ZX] /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  } catch {
-    return false;
   }
 }
 

@@ -1,10 +1,10 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, constants, cpSync, existsSync, mkdtempSync, openSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { inject } from 'vitest';
-import { BIN, DIST, isAlive } from './world.js';
+import { BIN, DIST } from './world.js';
 
 const ZOO = fileURLToPath(new URL('zoo', import.meta.url));
 export const NOBODY = { uid: 65534, gid: 65534 };
@@ -33,25 +33,6 @@ export function publicCopy() {
     all: join(root, 'zoo/lib/all.sh'),
     PATH: `${join(root, 'bin')}:${BIN}`,
   };
-}
-
-/** What still lives of the shape that ran in this folder. */
-export function survivors(dir) {
-  const lists = ['pids', 'helpers'].map((file) => join(dir, file)).filter(existsSync);
-  const pids = lists.flatMap((file) => readFileSync(file, 'utf8').match(/\d+/g) ?? []).map(Number);
-  // A hopper's old pids may be anyone's by now.
-  if (existsSync(join(dir, 'pulse'))) return [...pids.slice(0, 1).filter(isAlive), ...pulse(join(dir, 'pulse'))];
-  return pids.filter(isAlive);
-}
-
-function pulse(fifo) {
-  try {
-    closeSync(openSync(fifo, constants.O_WRONLY | constants.O_NONBLOCK));
-    return ['a hopper'];
-  } catch (error) {
-    if (error.code === 'ENXIO') return [];
-    throw error;
-  }
 }
 
 /** Processes that belong to no job. They end when dismissed or orphaned, and within a minute in any case. */

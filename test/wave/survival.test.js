@@ -50,6 +50,23 @@ describe.runIf(process.platform === 'linux').concurrent('a wave survives', () =>
     expect(runs.lines()).toHaveLength(1);
   });
 
+  test('the loss of a line that it had acted on, with the work in its worktree', async ({ world }) => {
+    world.commit();
+    const [go, runs] = [world.flag('go'), world.flag('runs')];
+    await world.run(
+      [{ id: 'a', write: true, run: `echo kept > a; echo >${runs.path}; ${waitFor(go)}` }],
+      {},
+      '--detach',
+    );
+    await runs.raised();
+    await killCrew(world);
+    const journal = join(waveDir(world), 'journal.jsonl');
+    world.write(journal, world.read(journal).slice(0, -20));
+    go.raise();
+    expect((await world.wait()).state).toBe('done');
+    expect(world.git('show', 'nightlane/plan:a')).toBe('kept');
+  });
+
   test('with its deadlines intact when only the keeper lives', async ({ world }) => {
     const { runs } = await startOneLane(world, { deadline: '5s' });
     await killCrew(world);

@@ -1,7 +1,8 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { laneBranch, mergeBase, moveBranch } from '../../git/refs.ts';
-import { addWorktree } from '../../git/worktree.ts';
+import { addWorktree, worktreeAt } from '../../git/worktree.ts';
 import { succeeded } from '../../job/describe.ts';
 import { diskShortage } from '../../store/disk.ts';
 import { makeFolder } from '../../store/home.ts';
@@ -9,7 +10,7 @@ import type { LaneContext, StageRunner } from '../context.ts';
 import { refusalOf } from '../gate.ts';
 import { failureOf, runShell } from '../jobs.ts';
 import { handOverMessages } from '../messages.ts';
-import { lanePaths } from '../paths.ts';
+import { laneJobs, lanePaths } from '../paths.ts';
 import { failed, noted, type Progress } from '../progress.ts';
 import { holdBack } from '../recovery/converse.ts';
 import { apartFromUser, furnish, gitOf, noteByproducts, waveTip } from '../workspace.ts';
@@ -40,15 +41,16 @@ export const prepare: StageRunner = async (context, progress) => {
   // The branch is there already if an earlier conductor died in this stage, or if the worktree has been removed.
   const isOld = lane.write && !(await moveBranch(git.repository, branch, undefined, progress.commit ?? tip));
   const base = (isOld || progress.commit ? await mergeBase(git.repository, tip, `refs/heads/${branch}`) : tip) ?? tip;
-  const worktree = await addWorktree(
-    git,
-    lanePaths(wave.dir, lane.id).worktree,
-    lane.write ? { branch } : { commit: base },
-  );
+  const path = lanePaths(wave.dir, lane.id).worktree;
+  // A later job shows that a damaged journal has lost the end of this stage, and that the worktree may hold work.
+  const isInUse = existsSync(path) && laneJobs(wave.dir, lane.id).some(({ step }) => step > progress.step);
+  const worktree = isInUse
+    ? worktreeAt(path)
+    : await addWorktree(git, path, lane.write ? { branch } : { commit: base });
   // The project's subfolder may hold no committed file yet.
   makeFolder(join(worktree.path, git.subfolder));
   const next = git.setup.length > 0 ? ({ stage: 'setup', commands: git.setup } as const) : toWork(progress);
-  const notes = await furnish(context, { ...progress, worktree, commit: undefined });
+  const notes = isInUse ? [] : await furnish(context, { ...progress, worktree, commit: undefined });
   return { changes: { worktree, base, start: progress.start ?? base, ...next }, aftermath: noted(notes) };
 };
 
