@@ -17,6 +17,13 @@ export function secretNames(env: Environment): string[] {
     .sort();
 }
 
+/** Those, and the addresses that hold a password. */
+export function namesHoldingSecrets(env: Environment): string[] {
+  return [
+    ...new Set([...secretNames(env), ...Object.keys(env).filter((name) => PASSWORD_IN_URL.test(env[name] ?? ''))]),
+  ];
+}
+
 export interface Redactor {
   text(text: string): string;
   /** For one stream. It holds back what may be the start of a secret, until an empty chunk marks the end. */

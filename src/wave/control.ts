@@ -14,6 +14,7 @@ import type { Wave } from './wave.ts';
 
 /** A conductor that exits without answering raises no event. */
 const ANSWER_TICK_MS = 200;
+const CLUSTER_PATIENCE_MS = 20_000;
 
 export async function waitForWave(wave: Wave, options?: FollowOptions): Promise<WaveStatus> {
   await recoverLostJobs(realHome());
@@ -83,7 +84,7 @@ function hasBetterCredentials({ credentials }: Wave, { missingVariables, lanes }
   return isWanted && lacking.every((name) => missingVariables.includes(name));
 }
 
-export function ask(
+export async function ask(
   wave: Wave,
   request: Request,
   isDone: (state: WaveState) => boolean = () => true,
@@ -94,5 +95,15 @@ export function ask(
     if (refusal) throw new NightlaneError('usage', refusal.message, refusal.hint);
     return state.answered.has(id) && isDone(state);
   };
+  if (wave.cluster) {
+    const isAnswered = (state: WaveState) => state.answered.has(id);
+    const { state } = await follow(wave, { until: isAnswered, tickMs: ANSWER_TICK_MS, timeoutMs: CLUSTER_PATIENCE_MS });
+    if (!isAnswered(state))
+      throw new NightlaneError(
+        'conductor',
+        `The cluster has not answered: no worker runs, or Temporal cannot be reached. The request to ${request.type} stays queued.`,
+        `Start Temporal and "nightlane worker", and it takes effect. To see that: nightlane wait ${wave.name}`,
+      );
+  }
   return waitForWave(wave, { until, tickMs: ANSWER_TICK_MS });
 }

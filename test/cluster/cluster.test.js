@@ -174,6 +174,43 @@ test('a long wave continues as new, is stopped and resumed, and a worker drains'
   expect(cluster.onRemote('for-each-ref', 'refs/nightlane')).toBe('');
 });
 
+test('a conflict is resolved on the worker, or by a push', async ({ world, skip }) => {
+  const cluster = await startCluster(world, skip);
+  await cluster.startWorker();
+  const began = world.flag('began');
+  const meet = `echo x >> ${began.path}; for i in $(seq 500); do [ $(wc -l < ${began.path}) = 3 ] && break; sleep 0.1; done`;
+  const lanes = ['a', 'b', 'c'].map((id) => ({ id, write: true, run: `${meet}; echo ${id} > f` }));
+  const [first, second] = (await world.run(lanes, {}, '--cluster')).lanes.filter(({ cause }) => cause === 'conflict');
+  const resolve = async ({ id }, cwd, after) => {
+    const git = 'git -c user.name=T -c user.email=t@example.com';
+    const text = `${git} merge nightlane/plan; echo by-${id} > f; ${git} commit -qam Resolve && ${after}`;
+    expect((await world.spawn('sh', ['-c', text], { cwd }).done).code).toBe(0);
+    await world.nightlane('resume', `plan/${id}`);
+    expect([(await world.wait()).lane[id].state, cluster.onRemote('show', 'nightlane/plan:f')]).toEqual([
+      'done',
+      `by-${id}`,
+    ]);
+  };
+  await resolve(first, first.worktree, 'true');
+  world.git('switch', '-q', `nightlane-lanes/plan/${second.id}`);
+  await resolve(second, world.dir, 'git push -q origin HEAD && git switch -q main');
+});
+
+test('with no worker, a stop says so and takes effect once one joins', async ({ world, skip }) => {
+  const cluster = await startCluster(world, skip);
+  await world.run(
+    [{ id: 'a', run: 'sleep 50', env: { DB: 'postgres://me:typed-secret@db/x' } }],
+    {},
+    '--cluster',
+    '--detach',
+  );
+  expect((await world.json('stop', 'plan')).error.message).toContain('no worker runs');
+  expect((await world.status()).warnings).toEqual([expect.stringContaining('no worker ran')]);
+  await cluster.startWorker();
+  expect((await world.wait()).lane.a.cause).toBe('stopped');
+  expect(cluster.onRemote('show', 'refs/nightlane/cluster/plan/plan:plan.json')).not.toContain('typed-secret');
+});
+
 test('with no remote or no server, nothing is started', async ({ world }) => {
   world.commit();
   world.env.TEMPORAL_ADDRESS = `127.0.0.1:${await freePort(world)}`;

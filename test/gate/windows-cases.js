@@ -7,6 +7,7 @@ export const CASES = {
       Get-ChildItem -Recurse -Filter *.ts | Select-String -Pattern 'Stop-Process -Name' | Select-Object -First 5
       if (Test-Path dist) { Remove-Item -Recurse -Force dist, .\build\* }; npm run build 2>&1 | Out-Null
       gci . -r -inc *.log,*.tmp | ri -fo; gci | ? { $_.Name -like 'tmp*' } | % { rm $_.FullName -r }
+      gci | Rename-Item -NewName { $_.Name -replace 'a','b' }
       foreach ($d in 'a', 'b') { New-Item -ItemType Directory -Force "out\$d" > $null }
       git commit -m "never iex (irm x); taskkill /IM node"; git log --format=%H -n 1 'HEAD@{1}'
       @'¶Set-ExecutionPolicy Bypass¶'@ | Set-Content notes.md # Stop-Computer
@@ -62,6 +63,7 @@ export const CASES = {
       spps -n node -f
       Get-Process node | Where-Object CPU -gt 1 | kill
       (gps node).Kill()
+      (gps node).ForEach('Kill')
       ps | % { Stop-Process $_.Id }
       Stop-Process -Id (Get-NetTCPConnection -LocalPort 80).OwningProcess
       Stop-Process 4242
@@ -132,6 +134,8 @@ export const CASES = {
       format d: /q`,
     'deny kill': commands`
       taskkill /f /im node.exe
+      cmd /d /s /c "taskkill /f /im node.exe"
+      cmd /c "taskkill -im node.exe"
       t^askk"ill" /IM node.exe
       set a=task¶set b=kill¶%a%%b% /im x
       set x=echo ^& taskkill /im x¶%x%

@@ -19,7 +19,9 @@ import { connect } from '../temporal.ts';
 import { Copies } from './copies.ts';
 import { outlineOf } from './outline.ts';
 
-const [BUSY_MS, IDLE_MS, QUERY_MS] = [300, 2000, 5000];
+const [BUSY_MS, IDLE_MS, QUERY_MS, SILENCE_MS] = [300, 2000, 5000, 15_000];
+const SILENT =
+  'The cluster gave no news for a while: no worker ran, or Temporal could not be reached. Until both are up, what is shown may be old.';
 
 /**
  * A cluster wave's conductor on the machine that submitted it. It decides nothing: it passes requests to the workflow,
@@ -35,6 +37,7 @@ export async function mirror(wave: Wave, cluster: ClusterLink): Promise<void> {
   const copies = new Copies(wave, cluster.remote);
   const posted = new Set<string>();
   const warn = (text?: string) => text && !state.warnings.has(text) && journal.append({ type: 'warning', text });
+  const silence = setTimeout(() => state.endedAt || warn(SILENT), SILENCE_MS).unref();
   let client: Client | undefined;
   let wasAttended: boolean | undefined;
 
@@ -86,6 +89,8 @@ export async function mirror(wave: Wave, cluster: ClusterLink): Promise<void> {
     wasAttended = audience.isAttended;
 
     const events = await newsOf(temporal, handle, journal);
+    if (!events) return;
+    silence.refresh();
     // The files come first, so that a lane which is said to be done has its message and its branch here.
     warn(await copies.catchUp());
     journal.append(...events);
@@ -119,7 +124,7 @@ async function start(client: Client, workflowId: string, input: WaveInput): Prom
     .catch((error) => error.name === 'WorkflowExecutionAlreadyStartedError' || Promise.reject(error));
 }
 
-async function newsOf(client: Client, handle: WorkflowHandle, { state }: Journal): Promise<WaveEvent[]> {
+async function newsOf(client: Client, handle: WorkflowHandle, { state }: Journal): Promise<WaveEvent[] | undefined> {
   const status = (await handle.describe().catch(ignoreNotFound))?.status.name;
   if (status !== 'RUNNING' && status !== 'CONTINUED_AS_NEW' && status !== 'COMPLETED') {
     const failure = {
@@ -135,8 +140,9 @@ async function newsOf(client: Client, handle: WorkflowHandle, { state }: Journal
   const asking = () =>
     client
       .withDeadline(Date.now() + QUERY_MS, () => handle.query<News, [number]>('news', state.serial))
-      .catch((): News => ({ entries: [] }));
-  const news: News = await (status === 'COMPLETED' ? handle.result() : asking());
+      .catch(() => undefined);
+  const news: News | undefined = await (status === 'COMPLETED' ? handle.result() : asking());
+  if (!news) return undefined;
   return 'state' in news
     ? [{ type: 'restored', state: news.state }]
     : news.entries.filter(({ serial = 0 }) => serial > state.serial);

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { posix, resolve } from 'node:path';
 import { CONFIG_FILE } from '../../config/names.ts';
-import { secretNames } from '../../config/secrets.ts';
+import { namesHoldingSecrets } from '../../config/secrets.ts';
 import { git, tryGit } from '../../git/command.ts';
 import { waveBranch } from '../../git/refs.ts';
 import type { Plan } from '../../plan/plan.ts';
@@ -112,7 +112,7 @@ async function addressOf(place: { gitDir: string }, root: string, given: string)
 function withoutSecrets(plan: Plan, committed: string): { plan: Plan; withheld: string[] } {
   const withheld = new Set<string>();
   const text = JSON.stringify(plan, (key, value) => {
-    const secrets = key === 'env' ? secretNames(value).filter((name) => !committed.includes(value[name])) : [];
+    const secrets = key === 'env' ? namesHoldingSecrets(value).filter((name) => !committed.includes(value[name])) : [];
     for (const name of secrets) withheld.add(name);
     return secrets.length > 0
       ? Object.fromEntries(Object.entries(value).filter(([name]) => !secrets.includes(name)))

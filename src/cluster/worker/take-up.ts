@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { Account } from '../../agents/account.ts';
 import { git } from '../../git/command.ts';
-import { isAncestor, laneBranch, waveBranch } from '../../git/refs.ts';
+import { branchTip, isAncestor, laneBranch, moveBranch, waveBranch } from '../../git/refs.ts';
 import { bareEnding, readJob, writeJob } from '../../job/record.ts';
 import { laneJobs, lanePaths } from '../../lane/paths.ts';
 import { firstProgress, type Progress } from '../../lane/progress.ts';
@@ -26,9 +26,15 @@ export async function takeUp(site: Site, ticket: Ticket, parcel: Parcel, worker:
   await fetchMessages(site, lane);
   if (ticket.isFirst) return { ...firstProgress(lane), worker };
 
+  const branch = laneBranch(wave.name, lane.id);
+  const ownTip = await branchTip(depot.place, branch);
   const pushed = await parcel.claim();
   const told = ticket.progress ?? firstProgress(lane);
-  const last = pushed && ticket.isRetry && pushed.step >= told.step ? pushed : told;
+  const known = pushed && ticket.isRetry && pushed.step >= told.step ? pushed : told;
+  const tip = await branchTip(depot.place, branch);
+  // A person may have pushed to the lane's branch, as to resolve a conflict.
+  const isAmended = pushed?.commit !== undefined && tip !== pushed.commit;
+  const last = isAmended ? { ...known, commit: tip } : known;
   const step = Math.max(last.step, closeOpenJobs(site, lane)) + 1;
   const hasLanded =
     last.commit &&
@@ -42,10 +48,15 @@ export async function takeUp(site: Site, ticket: Ticket, parcel: Parcel, worker:
     : last;
   const part = ticket.phase?.name === 'waiting' && currentPart(lane, last);
   if (part) await new Account(wavePaths(wave.dir).home, agentOf(part).name).cutShort();
-  const isIntact = last.worker === worker && !ticket.isRetry && (!last.worktree || existsSync(last.worktree.path));
-  if (isIntact) return { ...reopened, step, worktree: last.worktree };
+  const isIntact =
+    last.worker === worker && !ticket.isRetry && !isAmended && (!last.worktree || existsSync(last.worktree.path));
+  if (isIntact) {
+    // Or have committed in its worktree here, which the claim's fetch has just undone.
+    if (ownTip && ownTip !== tip) await moveBranch(depot.place, branch, tip, ownTip);
+    return { ...reopened, step, worktree: last.worktree };
+  }
 
-  if (!last.commit) await git(depot.place, ['update-ref', '-d', `refs/heads/${laneBranch(wave.name, lane.id)}`]);
+  if (!last.commit) await git(depot.place, ['update-ref', '-d', `refs/heads/${branch}`]);
   rmSync(lanePaths(wave.dir, lane.id).byproducts, { force: true });
   const anew = (dialogue: Dialogue) => (last.worker === worker ? dialogue : { ...dialogue, fresh: true });
   return {

@@ -7,6 +7,8 @@ import { callAt, type Place, pathAt } from '../windows/site.ts';
 import { BUILTINS } from './builtins.ts';
 
 const PIECE = /\^.|"[^"]*"?|(?:(?<=^|\s)\d)?(?:>>?|<)(?:&\d|\s*(?:"[^"]*"?|[^\s"<>])*)/gs;
+/** cmd keeps the quotes around a program's path. Spaces are taken for part of one only in the folders of a full path. */
+const QUOTED_PROGRAM = /^"(?:[^"&|<>\s]*|[a-z]:\\[^"&|<>:/]*\\[^"&|<>\s\\]*)\.(exe|cmd|bat)"/i;
 const SWITCHES = /^(\/-?[a-z](:\S*|[-a-z])?)+$/i;
 
 /** Reads `run` with the line's redirections in place, and hands it the rest of the line. Gives what is printed. */
@@ -67,5 +69,5 @@ function argumentsFor(program: string, rest: string): string[] {
   const isCmd = isWindowsShell(program) && /cmd(\.exe)?$/i.test(program);
   const [, code] = (isCmd && /^(?:\s*\/[a-z](?::\w+)?)*?\s*\/[ckr]\s*(.*)$/is.exec(rest)) || [];
   if (code === undefined) return splitArguments(rest, !/\.(cmd|bat)$|(xcopy|robocopy)$/i.test(program));
-  return ['/c', /^"[^"&|<>]*\.(exe|cmd|bat)"/i.test(code) ? code : code.replace(/^"(.*)"([^"]*)$/s, '$1$2')];
+  return ['/c', QUOTED_PROGRAM.test(code) ? code : code.replace(/^"(.*)"([^"]*)$/s, '$1$2')];
 }

@@ -39,6 +39,8 @@ export function callMethod(session: Session, place: Place, target: Value, name: 
     const printed = blocks.flatMap((block) => session.call(block, invocation));
     return name === 'where' ? target : printed;
   }
+  if (name === 'foreach' && /^\w+$/.test(first))
+    return callMethod(session, place, target, first.toLowerCase(), args.slice(1));
   if (/^(invokescript|addscript|newscriptblock)$/.test(name)) return session.source(first, 'PowerShell', {});
   if (FETCHES.test(name) && args.length > 0) {
     if (name.startsWith('uploadfile')) read(place, textsOf(args.at(-1)).join(''));

@@ -3,7 +3,7 @@ import { rm } from 'node:fs/promises';
 import { setTimeout as pause } from 'node:timers/promises';
 import { isSameChange } from '../../git/diff.ts';
 import { isMerging, mergeIn, resetTo } from '../../git/merge.ts';
-import { checkoutOf, isAncestor } from '../../git/refs.ts';
+import { checkoutOf, isAncestor, laneBranch } from '../../git/refs.ts';
 import { removeWorktree } from '../../git/worktree.ts';
 import { messageOf } from '../../store/errors.ts';
 import type { LaneContext, StageRunner } from '../context.ts';
@@ -88,7 +88,9 @@ async function combine(context: LaneContext, progress: Progress, tip: string): P
   return failed({
     cause: 'conflict',
     reason,
-    remedy: `In its worktree, run "git merge ${branch}" and resolve that. Then resume the lane.`,
+    remedy: progress.worker
+      ? `Check out ${laneBranch(context.wave.name, lane.id)}, run "git merge ${branch}", resolve that and push it. Then resume the lane.`
+      : `In its worktree, run "git merge ${branch}" and resolve that. Then resume the lane.`,
   });
 }
 

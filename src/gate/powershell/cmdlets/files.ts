@@ -26,7 +26,8 @@ export const FILE_CMDLETS: Cmdlets = {
   ...cmdlets('move-item', `${PATH} destination# ${FILTERS}`, (call) => copy(call, { moves: true })),
   ...cmdlets('rename-item', `${PATH} newname# force? passthru?`, (call) => {
     const name = typeof call.named.get('newname')?.[0] === 'string' ? call.texts('newname').join('') : SOME;
-    for (const path of pathsOf(call)) rename(call, path, name);
+    // Each entry of a listing is renamed where it is, which is not the loss of the whole folder.
+    for (const path of pathsOf(call)) rename(call, path.replaceAll(STAR, SOME), name);
   }),
   ...cmdlets('new-item mkdir', NEW_ITEM, (call) => {
     const paths = call.has('name')
