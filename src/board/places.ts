@@ -22,7 +22,7 @@ export interface ProjectName {
 }
 
 /** A wave that is being looked at. Its journal is read once, and then only followed. */
-export class OpenWave {
+class OpenWave {
   readonly wave: Wave;
   readonly timeline: Timeline = {};
   readonly journal: JournalReader;

@@ -4,7 +4,7 @@ import { attempt } from '../os/errno.ts';
 import { messageOf, NightlaneError } from '../store/errors.ts';
 
 /** They are optional peers, since they weigh more than all the rest, and one machine needs none of them. */
-export function requireTemporal(): void {
+function requireTemporal(): void {
   const peers = Object.entries(manifest.peerDependencies);
   if (peers.every(([name]) => attempt(() => require.resolve(name)))) return;
   throw new NightlaneError(

@@ -60,7 +60,7 @@ const STANDBY: StandbySettings = { enabled: true, maxResumes: 10, fallbackAfter:
 export type Retention = Record<'waves' | 'jobs' | 'references', number>;
 
 const DAY_MS = 86_400_000;
-export const RETENTION: Retention = { waves: 30 * DAY_MS, jobs: 7 * DAY_MS, references: 14 * DAY_MS };
+const RETENTION: Retention = { waves: 30 * DAY_MS, jobs: 7 * DAY_MS, references: 14 * DAY_MS };
 
 export interface ClusterSettings {
   /** A git remote's name or address. */

@@ -42,6 +42,8 @@ export function parseYaml(text: string, lines: LineCounter): Document | SyntaxPr
   if (second) return [{ offset: second.range[0], message: 'a second YAML document begins here; remove the --- line' }];
 
   const faults = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
+  const foreign = faults.length > 0 && foreignLine(text);
+  if (foreign) return [foreign];
   const problems = faults.map(({ pos, code, message }) => ({
     offset: pos[0],
     message: ADVICE[code] ?? `not valid YAML: ${message}`,
@@ -50,6 +52,17 @@ export function parseYaml(text: string, lines: LineCounter): Document | SyntaxPr
     problems.push({ offset: 0, message: 'its aliases expand past the limit of 16 MiB; repeat less' });
   }
   return problems.length > 0 ? problems : document;
+}
+
+/** One such line sets off many errors, none of which names it. */
+function foreignLine(text: string): SyntaxProblem | undefined {
+  const fence = text.search(/^```/m);
+  if (fence >= 0)
+    return { offset: fence, message: 'this is a Markdown code fence; keep only what is between the fences' };
+  const comment = text.search(/^[ \t]*\/\/ /m);
+  return comment >= 0
+    ? { offset: comment, message: 'a comment begins with #, in JSON too, and not with //' }
+    : undefined;
 }
 
 function tokenize(text: string, lines: LineCounter): CST.Token[] | SyntaxProblem {

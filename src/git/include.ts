@@ -6,7 +6,7 @@ import { NightlaneError } from '../store/errors.ts';
 import { listPaths } from './changes.ts';
 import type { Repository } from './project.ts';
 
-export const INCLUDE_FILE = '.worktreeinclude';
+const INCLUDE_FILE = '.worktreeinclude';
 const MAX_FILES = 10_000;
 
 /** The untracked files of the checkout that a .worktreeinclude names, at the top or in the project's folder. */

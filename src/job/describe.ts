@@ -1,5 +1,6 @@
 import { constants } from 'node:os';
 import { formatDuration } from '../config/duration.ts';
+import { formatSize } from '../config/size.ts';
 import type { EndedJob } from './record.ts';
 
 export function succeeded({ outcome, exitCode }: EndedJob): boolean {
@@ -19,6 +20,8 @@ export function describeEnding(job: EndedJob): string {
       return `reached its deadline of ${formatDuration(job.limits.deadline ?? 0)}`;
     case 'silence':
       return `printed nothing for ${formatDuration(job.limits.silence ?? 0)}`;
+    case 'memory':
+      return `used more than its ${formatSize(job.limits.memory ?? 0)} of memory`;
     case 'stopped':
       return 'was stopped';
     case 'lost':

@@ -6,6 +6,7 @@ import { keepStderrBlocking } from '../os/stderr.ts';
 import type { Exit, Spawned } from '../os/types.ts';
 import { messageOf } from '../store/errors.ts';
 import { Clocks } from './clocks.ts';
+import { requireMeter, watchMemory } from './memory.ts';
 import type { ObserverFactory } from './observer.ts';
 import {
   bareEnding,
@@ -22,7 +23,7 @@ import { sinksFor } from './sinks.ts';
 import { startCommand } from './start.ts';
 import { sweep } from './sweep.ts';
 
-type Interruption = 'deadline' | 'silence' | 'stopped';
+type Interruption = 'deadline' | 'silence' | 'memory' | 'stopped';
 
 const WINDOWS_STOP_CHECK_MS = 250;
 const DAEMON_CHECK_MS = 500;
@@ -51,6 +52,7 @@ export async function keep(spec: JobSpec, tag: string | null, observe: ObserverF
   const clocks = new Clocks(spec.limits, interrupt);
   const newcomers = processes.watchFolder(spec.cwd);
   try {
+    requireMeter(spec.limits);
     spawned = await startCommand(spec, { tag, sinks: sinksFor(spec, clocks, observer) });
   } catch (error) {
     const failure = { code: errnoOf(error) ?? 'EINVAL', message: messageOf(error) };
@@ -58,6 +60,7 @@ export async function keep(spec: JobSpec, tag: string | null, observe: ObserverF
   }
   job.record.main = spawned.main;
   writeJob(job.dir, job.record);
+  watchMemory(spawned.family, spec.limits, () => interrupt('memory'));
 
   const exited = spawned.exited.then((exit) =>
     exit.exitCode === 0 && observer?.outlivesCommand?.() ? lastExit(spawned) : exit,

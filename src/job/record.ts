@@ -10,6 +10,8 @@ export const DEFAULT_GRACE_MS = 5000;
 export interface Limits {
   deadline?: number;
   silence?: number;
+  /** In bytes, for all of the job's processes together. */
+  memory?: number;
   grace: number;
 }
 
@@ -38,7 +40,7 @@ export interface Leftover extends ProcessDetails {
   how: 'closed' | 'forced' | 'failed';
 }
 
-export type Outcome = 'exit' | 'crashed' | 'spawn' | 'deadline' | 'silence' | 'stopped' | 'lost';
+export type Outcome = 'exit' | 'crashed' | 'spawn' | 'deadline' | 'silence' | 'memory' | 'stopped' | 'lost';
 
 interface Started extends Pick<JobSpec, 'id' | 'command' | 'cwd' | 'limits' | 'owner'> {
   guarantee: Guarantee;

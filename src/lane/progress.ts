@@ -17,6 +17,7 @@ export type Cause =
   | 'crashed'
   | 'deadline'
   | 'silence'
+  | 'memory'
   | 'stopped'
   | 'lost'
   | 'dependency'

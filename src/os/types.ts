@@ -69,6 +69,8 @@ export interface Processes {
   describe(id: ProcessId): ProcessDetails;
   /** With the pid that the process itself sees, which differs in a sandbox. */
   describeInside(id: ProcessId): ProcessDetails;
+  /** In bytes, with shared pages divided among those who share them. Absent where the system is not asked. */
+  memoryOf?(id: ProcessId): number;
   /** Does nothing if the process is gone, or if its pid now belongs to another. */
   signal(id: ProcessId, ...signals: NodeJS.Signals[]): void;
   /** Starts a command whose descendants this process answers for. At most once in a process. */

@@ -33,6 +33,7 @@ export const HINTS: Record<string, string> = {
   run: 'A shell command.',
   sealed: 'Journeys whose differences only a person can accept.',
   setup: 'Prepares each new worktree. Default: inferred from the lockfile.',
+  memory: 'The most that all of its processes may use, as 4GB. Linux only.',
   silence: 'How long it may print nothing.',
   write: 'Work in a worktree that is merged once checked. Otherwise an agent is read-only.',
 };

@@ -124,6 +124,7 @@ function laneOf(fields: LaneFields, task: Task, seesWrites: boolean): Lane {
     limits: {
       deadline: fields.deadline ?? DEFAULT_DEADLINE_MS,
       silence: fields.silence ?? (isAgent ? AGENT_SILENCE_MS : undefined),
+      memory: fields.memory || undefined,
       grace: fields.grace ?? DEFAULT_GRACE_MS,
     },
     budget: fields.budget,

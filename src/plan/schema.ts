@@ -10,6 +10,7 @@ import {
   mapping,
   oneOf,
   positiveDuration,
+  size,
   text,
   variables,
 } from '../config/fields.ts';
@@ -54,6 +55,7 @@ export const defaultsShape = {
   attempts: count(1),
   deadline: positiveDuration,
   silence: positiveDuration,
+  memory: size,
   grace: duration,
   env: variables,
   budget,

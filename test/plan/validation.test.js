@@ -10,6 +10,13 @@ async function problemsOf(world, text) {
 }
 
 describe.concurrent('a plan', () => {
+  test.for([
+    ['```yaml\nlanes: [{ id: a, run: "true" }]\n```\n', 'Markdown code fence'],
+    ['// Mine\n{\n  "lanes": [{ "id": "a", "run": "true" }]\n}\n', 'a comment begins with #'],
+  ])('with a line from another language, as in %j, has that line named', async ([text, advice], { world }) => {
+    expect(await problemsOf(world, text)).toEqual([expect.stringMatching(`^plan.yaml:1: .*${advice}`)]);
+  });
+
   test('has all its problems reported at once, with their lines, and nothing is started', async ({ world }) => {
     world.write('nightlane.yaml', 'setpu: make\n');
     const plan = `paralel: 2

@@ -131,3 +131,23 @@ describe.concurrent('stopping', () => {
     expect(isAlive(pids.lines()[0])).toBe(state === 'running');
   });
 });
+
+test.runIf(process.platform === 'linux')(
+  "a memory ceiling counts all of a lane's processes together",
+  async ({ world }) => {
+    world.write('hog.cjs', 'globalThis.kept = Buffer.alloc(100e6, 1); setTimeout(() => {}, process.argv[2] * 1000);');
+    const { lane } = await world.run(
+      [
+        { id: 'many', run: '(setsid node hog.cjs 50 &); node hog.cjs 50 & node hog.cjs 50' },
+        { id: 'one', run: 'node hog.cjs 2' },
+      ],
+      { defaults: { memory: '250MB' } },
+    );
+    expect([lane.one.state, lane.many.cause, lane.many.reason]).toEqual([
+      'done',
+      'memory',
+      expect.stringContaining('250 MB'),
+    ]);
+    expect((await world.json('ps')).jobs).toEqual([]);
+  },
+);

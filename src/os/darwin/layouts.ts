@@ -15,7 +15,7 @@ export const PROCESS = {
   puniqueid: 160,
 };
 /** struct proc_fdinfo */
-export const DESCRIPTOR = { size: 8, fd: 0, type: 4 };
+const DESCRIPTOR = { size: 8, fd: 0, type: 4 };
 /** struct socket_fdinfo, with its tcp_sockinfo */
 export const SOCKET = { size: 792, kind: 256, localPort: 268, state: 344 };
 

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { attempt } from '../errno.ts';
 import { withDescendants } from '../lineage.ts';
-import type { Member } from '../types.ts';
+import type { Member, ProcessId } from '../types.ts';
 
 export interface Stat extends Member {
   /** Exited, and only waiting for its parent to notice. */
@@ -35,6 +35,10 @@ export function readStat(pid: number): Stat | undefined {
     group: Number(fields[2]),
     foregroundGroup: Number(fields[5]),
   };
+}
+
+export function memoryOf({ pid }: ProcessId): number {
+  return 1024 * Number(/^Pss:\s+(\d+)/m.exec(readProc(pid, 'smaps_rollup') ?? '')?.[1] ?? 0);
 }
 
 /** Live descendants, parents first. */

@@ -2,7 +2,7 @@ import { readlinkSync, realpathSync } from 'node:fs';
 import { attempt } from '../errno.ts';
 import type { Processes, ProcessId } from '../types.ts';
 import { describe, describeInside } from './describe.ts';
-import { descendantsOf, listPids, readProc, readStat } from './proc.ts';
+import { descendantsOf, listPids, memoryOf, readProc, readStat } from './proc.ts';
 import { becomeSubreaper, endWithParent, reapedFamily } from './reaper.ts';
 import { signal } from './signal.ts';
 import { spawn } from './spawn.ts';
@@ -14,6 +14,7 @@ export const linuxProcesses: Processes = {
   identify,
   describe,
   describeInside,
+  memoryOf,
   signal,
   spawn,
   newTag,
