@@ -1,4 +1,4 @@
-import type { Client, WorkflowHandle } from '@temporalio/client';
+import type { Client } from '@temporalio/client';
 import { isAttended } from '../../gate/asking/audience.ts';
 import { questionsFolder, readAnswer } from '../../gate/asking/questions.ts';
 import { Changes } from '../../store/changes.ts';
@@ -6,20 +6,19 @@ import { messageOf } from '../../store/errors.ts';
 import { listFolder } from '../../store/files.ts';
 import { makeFolder } from '../../store/home.ts';
 import { revisionFor } from '../../wave/answers.ts';
-import type { WaveEvent } from '../../wave/events.ts';
 import { discard, pending } from '../../wave/inbox.ts';
 import { Journal } from '../../wave/journal.ts';
 import { Notifier } from '../../wave/notifier.ts';
 import { pack } from '../../wave/packed.ts';
 import { refusal } from '../../wave/replies.ts';
-import { hasEnded } from '../../wave/state.ts';
 import { type ClusterLink, type Wave, wavePaths } from '../../wave/wave.ts';
-import { type News, type Post, type WaveInput, WORKFLOW, WORKFLOW_QUEUE } from '../protocol.ts';
+import type { Post, WaveInput } from '../protocol.ts';
 import { connect } from '../temporal.ts';
 import { Copies } from './copies.ts';
 import { outlineOf } from './outline.ts';
+import { ignoreNotFound, newsOf, start } from './workflow.ts';
 
-const [BUSY_MS, IDLE_MS, QUERY_MS, SILENCE_MS] = [300, 2000, 5000, 15_000];
+const [BUSY_MS, IDLE_MS, SILENCE_MS] = [300, 2000, 15_000];
 const SILENT =
   'The cluster gave no news for a while: no worker ran, or Temporal could not be reached. Until both are up, what is shown may be old.';
 
@@ -110,44 +109,4 @@ export async function mirror(wave: Wave, cluster: ClusterLink): Promise<void> {
       return changes.close();
     wait = journal.offset > offset || pending(wave).length > 0 ? BUSY_MS : Math.min(wait * 1.5, IDLE_MS);
   }
-}
-
-/** The id holds the point of the journal that it starts from, so a second try after a kill finds the first. */
-async function start(client: Client, workflowId: string, input: WaveInput): Promise<void> {
-  const options = {
-    workflowId,
-    taskQueue: WORKFLOW_QUEUE,
-    workflowIdReusePolicy: 'REJECT_DUPLICATE',
-  } as const;
-  await client.workflow
-    .start(WORKFLOW, { ...options, args: [input] })
-    .catch((error) => error.name === 'WorkflowExecutionAlreadyStartedError' || Promise.reject(error));
-}
-
-async function newsOf(client: Client, handle: WorkflowHandle, { state }: Journal): Promise<WaveEvent[] | undefined> {
-  const status = (await handle.describe().catch(ignoreNotFound))?.status.name;
-  if (status !== 'RUNNING' && status !== 'CONTINUED_AS_NEW' && status !== 'COMPLETED') {
-    const failure = {
-      cause: 'lost',
-      reason: `its workflow is ${status?.toLowerCase() ?? "past Temporal's retention"}, so how it ended is unknown`,
-    } as const;
-    const open = [...state.lanes].flatMap(([lane, each]) =>
-      hasEnded(each) ? [] : ({ type: 'lane-ended', lane, end: { state: 'failed', failure } } as const),
-    );
-    return [...open, { type: 'wave-ended', serial: state.serial + 1_000_000 }];
-  }
-  // With no worker to answer, there is no news yet.
-  const asking = () =>
-    client
-      .withDeadline(Date.now() + QUERY_MS, () => handle.query<News, [number]>('news', state.serial))
-      .catch(() => undefined);
-  const news: News | undefined = await (status === 'COMPLETED' ? handle.result() : asking());
-  if (!news) return undefined;
-  return 'state' in news
-    ? [{ type: 'restored', state: news.state }]
-    : news.entries.filter(({ serial = 0 }) => serial > state.serial);
-}
-
-function ignoreNotFound(error: Error): undefined {
-  if (error.name !== 'WorkflowNotFoundError') throw error;
 }

@@ -1,12 +1,12 @@
 import { formatCost } from '../../../agents/usage.ts';
 import { plural } from '../../../config/plural.ts';
-import type { HomeView, Need, WaveSummary } from '../../views/home.ts';
+import type { HomeView, WaveSummary } from '../../views/home.ts';
 import { useLive } from '../api.ts';
-import { Action, Question } from '../parts/action.tsx';
 import { Cost } from '../parts/cost.tsx';
-import { Badge, Empty, Frame, Prose } from '../parts/frame.tsx';
+import { Badge, Empty, Frame } from '../parts/frame.tsx';
+import { keyOf, NeedRow } from '../parts/need.tsx';
 import { clock, Elapsed } from '../parts/time.tsx';
-import { lanePath, servicePath, wavePath } from '../router.ts';
+import { servicePath, wavePath } from '../router.ts';
 
 const ORDER = ['done', 'verifying', 'running', 'standby', 'held', 'failed', 'skipped', 'waiting'] as const;
 const DAY_MS = 86_400_000;
@@ -87,90 +87,6 @@ function lastDay(waves: WaveSummary[]): string {
     spenders.length > 0 &&
     `Cost ${formatCost({ knownCost, cost: spenders.some(({ cost }) => cost === null) ? null : knownCost })}.`;
   return [`Lanes of the last 24 hours: ${lanes.join(', ')}.`, cost].filter(Boolean).join(' ');
-}
-
-function keyOf(need: Need): string {
-  if (need.kind === 'approval') return need.approval.id;
-  return [
-    need.kind,
-    need.project.id,
-    'wave' in need && need.wave,
-    'lane' in need && need.lane.id,
-    'service' in need && need.service.name,
-  ].join();
-}
-
-function NeedRow({ need }: { need: Need }) {
-  const { project } = need;
-  const { state, label, href, title, detail } = describe(need);
-  return (
-    <div class={`row need ${state}`}>
-      <Badge state={state} label={label} />
-      <div class="what">
-        <span>
-          <a href={href} data-row>
-            <strong>{title}</strong>
-          </a>{' '}
-          <span class="dim">{project.name}</span>
-        </span>
-        {need.kind === 'approval' ? (
-          <Question approval={need.approval} />
-        ) : (
-          <span class="clamp">
-            <Prose text={detail} />
-          </span>
-        )}
-        {need.kind === 'lane' && need.more > 0 && (
-          <a href={wavePath(project, need.wave)}>
-            And {need.more} more in {need.wave}
-          </a>
-        )}
-      </div>
-      {need.kind === 'interrupted' && <Action label="Resume" path={`${href}/resume`} />}
-    </div>
-  );
-}
-
-function describe(need: Need): { state: string; label?: string; href: string; title: string; detail?: string } {
-  const { project } = need;
-  switch (need.kind) {
-    case 'approval':
-      return {
-        state: 'held',
-        label: 'asks',
-        href: lanePath(project, need.approval.wave, need.approval.lane),
-        title: `${need.approval.wave}/${need.approval.lane}`,
-      };
-    case 'lane':
-      return {
-        state: need.lane.state,
-        href: lanePath(project, need.wave, need.lane.id),
-        title: `${need.wave}/${need.lane.id}`,
-        detail: need.lane.reason,
-      };
-    case 'interrupted':
-      return {
-        state: 'interrupted',
-        href: wavePath(project, need.wave),
-        title: need.wave,
-        detail: 'its conductor is gone, as after a reboot',
-      };
-    case 'service':
-      return {
-        state: 'failed',
-        label: 'service',
-        href: servicePath(project, need.service.name),
-        title: need.service.name,
-        detail: need.service.marker?.reason ?? need.service.reason,
-      };
-    case 'check':
-      return {
-        state: 'regressed',
-        href: `/p/${project.id}/check`,
-        title: 'The last check',
-        detail: `${plural(need.findings, 'finding')}, at ${clock(need.checkedAt)}`,
-      };
-  }
 }
 
 function WaveRow({ wave }: { wave: WaveSummary }) {

@@ -1,0 +1,90 @@
+import { plural } from '../../../config/plural.ts';
+import type { Need } from '../../views/home.ts';
+import { lanePath, servicePath, wavePath } from '../router.ts';
+import { Action, Question } from './action.tsx';
+import { Badge, Prose } from './frame.tsx';
+import { clock } from './time.tsx';
+
+export function keyOf(need: Need): string {
+  if (need.kind === 'approval') return need.approval.id;
+  return [
+    need.kind,
+    need.project.id,
+    'wave' in need && need.wave,
+    'lane' in need && need.lane.id,
+    'service' in need && need.service.name,
+  ].join();
+}
+
+export function NeedRow({ need }: { need: Need }) {
+  const { project } = need;
+  const { state, label, href, title, detail } = describe(need);
+  return (
+    <div class={`row need ${state}`}>
+      <Badge state={state} label={label} />
+      <div class="what">
+        <span>
+          <a href={href} data-row>
+            <strong>{title}</strong>
+          </a>{' '}
+          <span class="dim">{project.name}</span>
+        </span>
+        {need.kind === 'approval' ? (
+          <Question approval={need.approval} />
+        ) : (
+          <span class="clamp">
+            <Prose text={detail} />
+          </span>
+        )}
+        {need.kind === 'lane' && need.more > 0 && (
+          <a href={wavePath(project, need.wave)}>
+            And {need.more} more in {need.wave}
+          </a>
+        )}
+      </div>
+      {need.kind === 'interrupted' && <Action label="Resume" path={`${href}/resume`} />}
+    </div>
+  );
+}
+
+function describe(need: Need): { state: string; label?: string; href: string; title: string; detail?: string } {
+  const { project } = need;
+  switch (need.kind) {
+    case 'approval':
+      return {
+        state: 'held',
+        label: 'asks',
+        href: lanePath(project, need.approval.wave, need.approval.lane),
+        title: `${need.approval.wave}/${need.approval.lane}`,
+      };
+    case 'lane':
+      return {
+        state: need.lane.state,
+        href: lanePath(project, need.wave, need.lane.id),
+        title: `${need.wave}/${need.lane.id}`,
+        detail: need.lane.reason,
+      };
+    case 'interrupted':
+      return {
+        state: 'interrupted',
+        href: wavePath(project, need.wave),
+        title: need.wave,
+        detail: 'its conductor is gone, as after a reboot',
+      };
+    case 'service':
+      return {
+        state: 'failed',
+        label: 'service',
+        href: servicePath(project, need.service.name),
+        title: need.service.name,
+        detail: need.service.marker?.reason ?? need.service.reason,
+      };
+    case 'check':
+      return {
+        state: 'regressed',
+        href: `/p/${project.id}/check`,
+        title: 'The last check',
+        detail: `${plural(need.findings, 'finding')}, at ${clock(need.checkedAt)}`,
+      };
+  }
+}
