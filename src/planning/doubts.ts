@@ -1,7 +1,7 @@
 import { isMapping } from '../config/fields.ts';
-import { judgeCommand } from '../gate/judge.ts';
 import type { Policy, Setting } from '../gate/types.ts';
 import { inWords } from '../lane/review/verdict.ts';
+import { foresee } from '../wave/foresight.ts';
 import { lanesWithoutAcceptance, type Sketch } from './sketch.ts';
 
 /** Enough of a word to match its other forms. */
@@ -32,17 +32,7 @@ export function doubtsAbout(sketch: Sketch, policy: Policy, setting: Omit<Settin
   const unchecked = lanesWithoutAcceptance(sketch).map(
     (id) => `The lane ${id} has no acceptance command, so nothing shows that it did its task. Add "accept".`,
   );
-  const refused = sketch.plan.lanes.flatMap(({ id, task, accept }) => {
-    const commands = [
-      ...(task.kind === 'command' ? [['run', task.run] as const] : []),
-      ...accept.map((command) => ['accept', command] as const),
-    ];
-    return commands.flatMap(([role, command]) => {
-      const { decision, reason } = judgeCommand(command, policy, { ...setting, role });
-      const fate = decision === 'ask' ? 'ask before' : 'refuse';
-      return decision === 'allow' ? [] : `In the lane ${id}, the gate may ${fate} \`${command}\`. ${reason}`;
-    });
-  });
+  const refused = foresee(sketch.plan.lanes, policy, setting).map(({ text }) => text);
   const { lanes, defaults } = sketch.document;
   const loosened = [defaults, ...lanes].filter(isMapping).flatMap((fields) => {
     const keys = POWERFUL_KEYS.filter((key) => JSON.stringify(fields).includes(`"${key}":`));

@@ -86,7 +86,9 @@ export async function examine({ project, config, reference: commit, only, lane, 
       ...builds.doubts,
       ...(problem ? [problem] : []),
       ...(total === 0
-        ? ['No journeys are configured. List some under "check" in nightlane.yaml; nightlane init proposes them.']
+        ? [
+            'No journeys are configured. List some under "check" in nightlane.yaml, as in commands: [{ name: help, run: ./my-tool --help }].',
+          ]
         : []),
     ],
     gaps: [

@@ -3,7 +3,7 @@ import type { Journeys, Proposal } from './journeys.ts';
 
 /** The text of a new nightlane.yaml. */
 export function template(programs: string[], journeys: Journeys): string {
-  const setup = journeys.setup ? `setup: ${journeys.setup}` : '# setup: npm ci';
+  const setup = journeys.setup ? `setup: ${journeys.setup}` : '# setup: ./setup.sh';
   const list = programs.map(scalar).join(', ');
   return `# Every key is optional.
 

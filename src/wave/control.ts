@@ -1,3 +1,6 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { CONFIG_FILE } from '../config/names.ts';
 import { recoverLostJobs } from '../job/recover.ts';
 import { NightlaneError } from '../store/errors.ts';
 import { realHome } from '../store/home.ts';
@@ -38,7 +41,7 @@ export async function resume({ wave, lane }: Target, note?: string): Promise<Wav
   const status = waveStatus(wave);
   const replaces = hasBetterCredentials(wave, status) ? status.conductor : undefined;
   if (!isIdle || replaces || status.state === 'interrupted')
-    return ask(wave, { type: 'resume', lane: lane?.id, note, replaces });
+    return withConfigWarning(wave, await ask(wave, { type: 'resume', lane: lane?.id, note, replaces }));
 
   const { state: laneIs, reason } = status.lanes.find(({ id }) => id === lane?.id) ?? {};
   if (laneIs === 'skipped') {
@@ -74,6 +77,12 @@ export async function resumeInterrupted(): Promise<WaveStatus[]> {
   await recoverLostJobs(realHome());
   const interrupted = allWaves().filter((wave) => !wave.planningIn && waveStatus(wave).state === 'interrupted');
   return Promise.all(interrupted.map((wave) => ask(wave, { type: 'recover' })));
+}
+
+function withConfigWarning({ project, startedAt }: Wave, status: WaveStatus): WaveStatus {
+  const changedAt = statSync(join(project, CONFIG_FILE), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const warning = `${CONFIG_FILE} has changed since this wave began, and the wave keeps its old settings. To use the new ones, run the plan again.`;
+  return changedAt > Date.parse(startedAt) ? { ...status, warnings: [...status.warnings, warning] } : status;
 }
 
 /** Whether this process may have what the conductor lacks, and lacks nothing that the conductor has. */

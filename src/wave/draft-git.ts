@@ -1,4 +1,6 @@
+import { posix } from 'node:path';
 import type { Config } from '../config/config.ts';
+import { CONFIG_FILE } from '../config/names.ts';
 import { inferSetup } from '../config/setup.ts';
 import { git, readPrograms, tryGit } from '../git/command.ts';
 import { identitySettings } from '../git/commit.ts';
@@ -51,7 +53,7 @@ export async function draftGit(
   const { lockfile, command: inferred } = inferSetup(files) ?? {};
   if (!config.setup && inferred)
     notes.push(
-      `Each worktree is set up with "${inferred}", inferred from ${lockfile}. To change that, set "setup" in nightlane.yaml.`,
+      `Each worktree is set up with "${inferred}", inferred from ${lockfile}. To change that for new waves, set "setup" in nightlane.yaml.`,
     );
   if (!config.setup && !inferred && subfolder)
     notes.push(
@@ -59,6 +61,10 @@ export async function draftGit(
     );
   if (changes)
     notes.push(`Worktrees start from commit ${commit.slice(0, 8)}. Your uncommitted changes are not in them.`);
+  if (changes.split('\n').some((line) => line.endsWith(` ${posix.join(subfolder, CONFIG_FILE)}`)))
+    notes.push(
+      `Lanes are checked by the journeys in the committed ${CONFIG_FILE}. Commit it for its new ones to apply.`,
+    );
   if (usesLfs.code === 0) notes.push(...lfsNotes(programs));
   const hasSubmodules = (await tryGit(checkout, ['cat-file', '-e', `${commit}:.gitmodules`])).code === 0;
   const extras = hasSubmodules || included.length > 0 ? { root, included, hasSubmodules } : undefined;

@@ -3,7 +3,7 @@ import { dirname, join, parse, resolve } from 'node:path';
 import { Roster } from '../agents/roster.ts';
 import { type ClusterSettings, type Config, loadConfig } from '../config/config.ts';
 import { CONFIG_FILE, NAME_PATTERN, NAME_RULE, toName } from '../config/names.ts';
-import { secretNames } from '../config/secrets.ts';
+import { redactor, secretNames } from '../config/secrets.ts';
 import { defineServices } from '../config/services/definition.ts';
 import { refuseProblems, Source } from '../config/source.ts';
 import { compilePolicy } from '../gate/policy/compile.ts';
@@ -14,8 +14,12 @@ import { callerEnvironment } from '../os/own-process.ts';
 import { loadPlan } from '../plan/load.ts';
 import { planNotes } from '../plan/notes.ts';
 import { NightlaneError } from '../store/errors.ts';
+import { realHome } from '../store/home.ts';
 import { draftGit, resolveBase } from './draft-git.ts';
+import { foresee } from './foresight.ts';
 import type { Snapshot } from './wave.ts';
+
+const MAX_FORESEEN = 5;
 
 export interface WaveRequest {
   cwd: string;
@@ -71,6 +75,12 @@ export async function draftWave({ cwd, work, agent, name, base, onCluster }: Wav
   if (agent !== undefined && plan.lanes.every(({ task }) => task.kind !== 'agent' || task.agent.name !== agent)) {
     notes.push('--agent has no effect, since no lane is left without an agent.');
   }
+  const setting = { cwd: project.dir, folder: settings.checkout, stateHome: realHome(), env: callerEnvironment() };
+  // What a lane's own variables hold is not known yet.
+  const refused = foresee(plan.lanes, settings.policy, setting).filter(
+    ({ decision, command }) => decision === 'deny' && !/[$%]/.test(command),
+  );
+  notes.push(...refused.slice(0, MAX_FORESEEN).map(({ text }) => redactor(callerEnvironment()).text(text)));
   if (base !== undefined && !git) notes.push('--base has no effect, since no lane has a worktree.');
   return {
     project,

@@ -41,12 +41,14 @@ async function fillDisk({ state }, ms) {
 /** As a power cut might: the writer dies, and part of its last line is gone, even if that was acted on. */
 async function cutJournal({ journal }, share) {
   const crew = () => processes().filter(({ title }) => /^nightlane (conductor|sentinel) plan/.test(title));
-  for (const { pid } of crew()) signal(pid, 'SIGSTOP');
+  const paused = crew().filter(({ pid }) => signal(pid, 'SIGSTOP'));
   const [text, stopped] = [readFileSync(journal), crew()];
   const lastLine = text.length - text.lastIndexOf('\n', -2) - 1;
   const isStill = stopped.length > 0 && stopped.every(({ state }) => state === 'T') && text.length > 0;
   if (isStill) truncateSync(journal, text.length - Math.ceil(share * lastLine));
   for (const { pid } of stopped) signal(pid, 'SIGKILL');
+  // A child has its parent's title until it starts its own program.
+  for (const { pid } of paused) signal(pid, 'SIGCONT');
   return isStill && 'cut journal';
 }
 

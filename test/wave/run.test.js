@@ -151,3 +151,18 @@ test.runIf(process.platform === 'linux')(
     expect((await world.json('ps')).jobs).toEqual([]);
   },
 );
+
+test('what will go wrong is said beforehand, and a resume says that it keeps the old settings', async ({ world }) => {
+  world.commit({ 'uv.lock': '' });
+  expect((await world.json('doctor')).checks).toContainEqual(
+    expect.objectContaining({ name: 'setup', status: 'problem' }),
+  );
+  world.write('nightlane.yaml', { setup: false });
+  const { notes, lane } = await world.run([
+    { id: 'a', write: true, run: 'touch a', accept: [`${world.dir}/.venv/bin/python -m pytest`] },
+  ]);
+  expect(lane.a.cause).toBe('denied');
+  expect(notes.join('\n')).toMatch(/committed nightlane.yaml.*the gate may refuse .*pytest.*confinement/s);
+  world.write('nightlane.yaml', { setup: 'true' });
+  expect((await world.json('resume', 'plan')).warnings).toEqual([expect.stringContaining('keeps its old settings')]);
+});

@@ -52,7 +52,7 @@ function renderGc({ dryRun, removed, kept, errors, bytes }: GcReport): string {
   ];
   const total =
     removed.length === 0
-      ? 'Nothing was removed.'
+      ? `Nothing ${dryRun ? 'would be' : 'was'} removed.`
       : dryRun
         ? `That would free ${formatSize(bytes)}. Nothing was changed.`
         : `Freed ${formatSize(bytes)}.`;

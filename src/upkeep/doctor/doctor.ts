@@ -3,14 +3,17 @@ import { join } from 'node:path';
 import { Roster } from '../../agents/roster.ts';
 import { type Config, loadConfig } from '../../config/config.ts';
 import { CONFIG_FILE } from '../../config/names.ts';
+import { inferSetup } from '../../config/setup.ts';
 import type { Source } from '../../config/source.ts';
 import { compilePolicy } from '../../gate/policy/compile.ts';
 import { whyNotUnattended } from '../../gate/policy/unattended.ts';
 import { findProject } from '../../git/project.ts';
 import { callerEnvironment } from '../../os/own-process.ts';
+import { findProgram } from '../../os/programs.ts';
 import type { Environment } from '../../os/types.ts';
 import { planningShape } from '../../plan/schema.ts';
 import { messageOf, NightlaneError } from '../../store/errors.ts';
+import { listFolder } from '../../store/files.ts';
 import { realHome } from '../../store/home.ts';
 import { amiss, type Finding, ok } from './finding.ts';
 import * as machine from './machine.ts';
@@ -36,6 +39,7 @@ export async function diagnose(cwd: string): Promise<Diagnosis> {
     browser: () => machine.browser(config, env),
     ssh: () => machine.ssh(config, env),
     configuration: () => configuration(config, source),
+    setup: () => setup(config, env),
     policy: () => policy(config, env),
     services: () => state.services(project.dir),
     waves: () => state.waves(project.dir),
@@ -65,6 +69,16 @@ function configuration(config: Config, source: Source): Finding[] {
       ? ok('configuration', path)
       : amiss('configuration', `no ${CONFIG_FILE}, so the defaults apply`, 'nightlane init', false),
   ];
+}
+
+function setup({ dir, setup: given }: Config, env: Environment): Finding[] {
+  const inferred = given ? undefined : inferSetup(listFolder(dir));
+  if (!inferred) return [];
+  const [program = ''] = inferred.command.split(' ');
+  const detail = `"${inferred.command}", inferred from ${inferred.lockfile}`;
+  return findProgram(program, env, dir)
+    ? [ok('setup', detail)]
+    : [amiss('setup', `${detail}, needs ${program}`, `Install ${program}, or set "setup" in ${CONFIG_FILE}.`)];
 }
 
 function policy(config: Config, env: Environment): Finding {

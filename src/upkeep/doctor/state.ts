@@ -26,6 +26,13 @@ export function services(here: string): Finding[] {
         : amiss(label, `its project ${entry.project} is gone, and it is ${state}`, 'nightlane gc');
     const where = entry.project === here ? '' : `In ${entry.project}: `;
     if (marker) return amiss(label, `${marker.reason} (${marker.at})`, where + marker.remedy, needsPerson);
+    if (state === 'stuck' && !needsPerson)
+      return amiss(
+        label,
+        'it is stuck, and is being tried again',
+        commandIn(entry.project, here, `nightlane service logs ${name}`),
+        false,
+      );
     const command = commandIn(entry.project, here, `nightlane service ${interrupted ? 'up' : 'sync'} ${name}`);
     return needsPerson ? amiss(label, reason?.replace(/; run: .*/, '') ?? state, command) : [];
   });
