@@ -15,6 +15,13 @@ const summaries = ({ findings }) =>
 const RANDOM = '$(od -An -N8 -tx8 /dev/urandom)';
 
 describe.concurrent('check', () => {
+  test('does not blame the change for a keeper that was killed', async ({ world }) => {
+    withCommands(world, { greet: 'echo hi' }, { confine: false });
+    const once = world.flag('once');
+    world.write('greet.sh', `mkdir ${once.path} 2>/dev/null && kill -9 $PPID; echo hi`);
+    expect([(await world.json('check')).verdict, world.has(once.path)]).toEqual(['same', true]);
+  });
+
   test("sees all that a command does, through its noise, and never writes in the user's folder", async ({ world }) => {
     const scripts = {
       noisy: `echo "run ${RANDOM} in $PWD at $(date -u +%FT%TZ): 3 rows"`,

@@ -53,6 +53,10 @@ async function settle() {
   await site.nightlane('wait', 'plan');
   await site.nightlane('resume', 'plan');
   const status = await site.nightlane('wait', 'plan');
+  const { services } = await site.nightlane('service', 'up');
+  const daemons = processes().filter(({ title }) => title === 'sleep 57');
+  assert.deepEqual([services[0].state, daemons.length], ['up', 1], 'the service is not up exactly once');
+  assert.equal((await site.nightlane('check')).verdict, 'same');
   await site.nightlane('service', 'down');
   await site.nightlane('gc');
   return status;

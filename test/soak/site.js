@@ -20,7 +20,7 @@ export class Site {
       'nightlane.yaml',
       JSON.stringify({
         gate: { roots: [root] },
-        services: { web: { run: '(setsid sleep 58 &); echo up; sleep 58', ready: { log: 'up' }, backoff: ['200ms'] } },
+        services: { web: { run: '(setsid sleep 57 &); echo up; sleep 58', ready: { log: 'up' }, backoff: ['200ms'] } },
         check: { commands: [{ name: 'greet', run: 'sh greet.sh' }] },
       }),
     );
@@ -60,8 +60,8 @@ export class Site {
   git = (...args) => execFileSync('git', args, { ...this.options, encoding: 'utf8', stdio: 'pipe' }).trim();
 
   /** Gives the command's JSON, or nothing if it did not live to print any. */
-  nightlane(command, ...args) {
-    const child = spawn(process.execPath, [CLI, command, '--json', ...args], {
+  nightlane(...args) {
+    const child = spawn(process.execPath, [CLI, ...args, '--json'], {
       ...this.options,
       stdio: ['ignore', 'pipe', 'ignore'],
     });

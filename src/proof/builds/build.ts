@@ -48,7 +48,7 @@ export class Build {
     const folder = await this.ready();
     return this.#workshop.withCore(async () => {
       const copy = this.#idle.pop() ?? new Copy(this.#workshop, folder);
-      const result = await copy.use(run);
+      const result = await this.#workshop.undisturbed(() => copy.use(run));
       this.#idle.push(copy);
       return result;
     });
@@ -105,9 +105,8 @@ export class Build {
     });
     if (verdict.decision !== 'allow') throw new BuildFailure(`the gate refused ${subject}\n${verdict.reason}`);
 
-    const { job, stdout, stderr } = await this.#workshop.run(
-      this.#confined({ command: shellCommand(command, env), cwd, env }, folder),
-      BUILD_DEADLINE_MS,
+    const { job, stdout, stderr } = await this.#workshop.undisturbed(() =>
+      this.#workshop.run(this.#confined({ command: shellCommand(command, env), cwd, env }, folder), BUILD_DEADLINE_MS),
     );
     const output = `${stdout}${stderr}`.replaceAll(cwd, '.').trimEnd().split('\n').slice(-20).join('\n');
     if (!succeeded(job)) throw new BuildFailure(`${subject} ${describeEnding(job)}\n${output}`);

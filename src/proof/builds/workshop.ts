@@ -10,6 +10,7 @@ import { runJob } from '../../job/run.ts';
 import type { Environment } from '../../os/types.ts';
 import type { Ran } from '../types.ts';
 
+const MAX_TRIES = 5;
 const GRACE_MS = 1000;
 
 export interface WorkshopSettings {
@@ -36,6 +37,7 @@ export class Workshop {
   readonly #turns = new Map<string, Promise<unknown>>();
   #free = Math.min(availableParallelism(), 8);
   #folders = 0;
+  #lostJobs = 0;
 
   constructor(settings: WorkshopSettings) {
     this.settings = settings;
@@ -57,6 +59,7 @@ export class Workshop {
       client: process.pid,
       limits: { deadline, grace: GRACE_MS },
     });
+    if (ended.outcome === 'lost') this.#lostJobs++;
     const read = (stream: 'stdout' | 'stderr') => Buffer.concat([...new OutputReader(dir, stream).readNew()]);
     return {
       job: ended,
@@ -64,6 +67,15 @@ export class Workshop {
       stderr: textOf(read('stderr')),
       isCut: wasCut(dir, 'stdout') || wasCut(dir, 'stderr'),
     };
+  }
+
+  /** A run whose keeper was killed says nothing about the product, unless that keeps happening. */
+  async undisturbed<T>(act: () => Promise<T>): Promise<T> {
+    for (let tries = 1; ; tries++) {
+      const before = this.#lostJobs;
+      const result = await act();
+      if (this.#lostJobs === before || tries === MAX_TRIES) return result;
+    }
   }
 
   async withCore<T>(use: () => Promise<T>): Promise<T> {
