@@ -29,7 +29,7 @@ export function enclosingProjects(cwd: string): [Project, ...Project[]] {
   if (!existsSync(cwd))
     throw new NightlaneError('not-found', `The folder ${cwd} does not exist.`, "Name the project's folder.");
   const dir = realpathSync.native(cwd);
-  const { status, stdout, stderr, error } = spawnSync(
+  const { status, signal, stdout, stderr, error } = spawnSync(
     'git',
     ['rev-parse', '--git-common-dir', '--git-dir', '--show-toplevel'],
     {
@@ -39,6 +39,8 @@ export function enclosingProjects(cwd: string): [Project, ...Project[]] {
       windowsHide: true,
     },
   );
+  // Taken for a plain folder, the project would get a second place in the state, and its services a second run.
+  if (signal) throw new NightlaneError('git', `git was killed by ${signal} while it looked at ${dir}.`, 'Try again.');
   if (status !== 0) return [{ dir, whyPlain: error ? 'git is not installed; install it' : explainRefusal(stderr) }];
 
   const [commonDir = '', gitDir = '', root = ''] = stdout
