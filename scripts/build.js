@@ -35,7 +35,8 @@ function bundle(input, dir = dist) {
     external: /^@temporalio\//,
     // What one program loads late, another may need at once.
     checks: { ineffectiveDynamicImport: false },
-    preserveEntrySignatures: 'allow-extension',
+    // The library must not export what its chunks share.
+    preserveEntrySignatures: basename(input) === 'index.ts' ? 'strict' : 'allow-extension',
     // CommonJS, because Node's ES module loader would add a third to the start of every keeper.
     output: { dir, format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames, comments: false, minify },
   });
