@@ -66,7 +66,8 @@ async function trial(copy, user, { end, stay = 50 }) {
   const crowd = await freshCrowd();
   const world = new World('p');
   if (user.uid) execFileSync('chown', ['-R', `${user.uid}:${user.gid}`, world.root]);
-  const env = { ...world.env, PATH: copy.PATH, STAY: String(stay) };
+  // A Node from conda may look for its OpenSSL settings in root's home.
+  const env = { ...world.env, OPENSSL_CONF: '/dev/null', PATH: copy.PATH, STAY: String(stay) };
   const options = { ...user, cwd: world.dir, env, stdio: ['pipe', 'ignore', 'ignore'] };
   const nightlane = (...args) => spawn(copy.node, [copy.cli, ...args], options);
   const census = () => Object.fromEntries(RUNNABLE.map((name) => [name, survivors(join(world.dir, name))]));

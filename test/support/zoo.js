@@ -1,7 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { inject } from 'vitest';
 import { BIN, DIST } from './world.js';
@@ -24,6 +24,7 @@ export const RUNNABLE = SHAPES.filter(({ needs }) => needs.every((program) => ex
 export function publicCopy() {
   const root = mkdtempSync(join(inject('root'), 'public'));
   const copies = { dist: DIST, zoo: ZOO, 'bin/node': process.execPath };
+  for (const library of librariesOfNode()) copies[`lib/${basename(library)}`] = library;
   for (const name of ['koffi', '@koromix']) copies[`node_modules/${name}`] = join(DIST, '../node_modules', name);
   for (const [to, from] of Object.entries(copies)) cpSync(from, join(root, to), { recursive: true, dereference: true });
   execFileSync('chmod', ['-R', 'a+rX', root]);
@@ -33,6 +34,14 @@ export function publicCopy() {
     all: join(root, 'zoo/lib/all.sh'),
     PATH: `${join(root, 'bin')}:${BIN}`,
   };
+}
+
+/** A Node that is not linked statically, such as conda's, finds these relative to itself. */
+function librariesOfNode() {
+  const own = `${dirname(process.execPath)}/../lib/`;
+  return execFileSync('ldd', [process.execPath], { encoding: 'utf8' })
+    .split(/\s+/)
+    .filter((word) => word.startsWith(own));
 }
 
 /** Processes that belong to no job. They end when dismissed or orphaned, and within a minute in any case. */
