@@ -12,9 +12,11 @@ let waves = 0;
 export function nightlane(scratch) {
   const wave = `wave${waves++}`;
   let client;
+  let count;
   return {
     start(commands) {
-      client = scratch.startWave(wave, commands.length, (id) => commands[id.slice(1)]);
+      count = commands.length;
+      client = scratch.startWave(wave, count, (id) => commands[id.slice(1)]);
     },
     list: () => scratch.nightlane('status', wave),
     stop: () => scratch.nightlane('stop', wave),
@@ -22,6 +24,8 @@ export function nightlane(scratch) {
     async close() {
       if (scratch.json('ps').jobs.length > 0) throw new Error('stop returned while jobs were alive');
       await until(() => client.exitCode !== null);
+      const stopped = scratch.json('status', wave).lanes.filter(({ cause }) => cause === 'stopped');
+      if (stopped.length !== count) throw new Error(`only ${stopped.length} lanes were stopped`);
     },
   };
 }
