@@ -8,9 +8,9 @@ export { type Job, type JobOptions, type JobResult, runJob, startJob } from './a
 export { openWave, runWave, startWave, type WaitOptions, type WaveHandle, type WaveOptions } from './api/wave.ts';
 export type { Finding } from './proof/findings.ts';
 export { NightlaneError } from './store/errors.ts';
-export type { Collection } from './wave/collect.ts';
-export type { LaneStatus } from './wave/lane-status.ts';
-export type { WaveStatus } from './wave/status.ts';
+export type { Collection } from './wave/read/collect.ts';
+export type { LaneStatus } from './wave/read/lane-status.ts';
+export type { WaveStatus } from './wave/read/status.ts';
 export type { CheckResult, Verdict };
 
 /** The gate's verdict on a command, by the policy of the project around `cwd`. It runs nothing. */

@@ -1,4 +1,4 @@
-import { DURATION_FORMS, parseDuration } from '../config/duration.ts';
+import { DURATION_FORMS, parseDuration } from '../basics/duration.ts';
 import { NightlaneError } from '../store/errors.ts';
 
 /** Milliseconds, as everywhere in JavaScript, or a text such as `90s`. */

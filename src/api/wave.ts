@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
-import { type Collection, collect } from '../wave/collect.ts';
 import * as control from '../wave/control.ts';
 import { findTarget, findWave } from '../wave/find.ts';
 import type { JournalReader } from '../wave/journal.ts';
 import { refuseInsideLane } from '../wave/nesting.ts';
-import { type WaveStatus, waveStatus } from '../wave/status.ts';
+import { type Collection, collect } from '../wave/read/collect.ts';
+import { type WaveStatus, waveStatus } from '../wave/read/status.ts';
 import type { Wave } from '../wave/wave.ts';
 import { type Duration, milliseconds } from './duration.ts';
 
@@ -36,7 +36,7 @@ export interface WaveHandle {
 /** Starts a plan, given by its path or as a value. The wave outlives this process. */
 export async function startWave(plan: string | object, { cwd = '.', ...rest }: WaveOptions = {}): Promise<WaveHandle> {
   const work = typeof plan === 'string' ? { plan } : { inline: plan };
-  const { startWave: start } = await import('../wave/start.ts');
+  const { startWave: start } = await import('../wave/start/start.ts');
   return handleOf((await start({ ...rest, cwd: resolve(cwd), work })).wave, resolve(cwd));
 }
 

@@ -1,6 +1,6 @@
 import { serve } from '../job/sentinel.ts';
 import { keepAwake } from '../os/awake.ts';
-import { conduct } from '../wave/conductor.ts';
+import { conduct } from '../wave/conduct/conductor.ts';
 import { readWave } from '../wave/wave.ts';
 
 void serve('conductor', async (dir, lock) => {

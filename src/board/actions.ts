@@ -8,7 +8,7 @@ import { NightlaneError } from '../store/errors.ts';
 import { answerApproval } from '../wave/approvals.ts';
 import { approveLane, edit, resume, stop } from '../wave/control.ts';
 import { isPerson } from '../wave/nesting.ts';
-import { startWave } from '../wave/start.ts';
+import { startWave } from '../wave/start/start.ts';
 import type { Streams } from './live.ts';
 import { missing, type Places } from './places.ts';
 import { plansIn } from './views/project.ts';

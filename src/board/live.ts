@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Context } from 'hono';
 import { streamSSE } from 'hono/streaming';
-import { plain } from '../config/plain.ts';
+import { plain } from '../basics/plain.ts';
 import { attend } from '../gate/asking/audience.ts';
 import { hasCrew } from '../job/crew.ts';
 import { attempt } from '../os/errno.ts';

@@ -10,8 +10,8 @@ import { listFolder, readRecord } from '../store/files.ts';
 import { realHome } from '../store/home.ts';
 import { waveNames } from '../wave/find.ts';
 import { JournalReader } from '../wave/journal.ts';
-import { type WaveStatus, waveStatus } from '../wave/status.ts';
-import { extendTimeline, type Timeline } from '../wave/timeline.ts';
+import { type WaveStatus, waveStatus } from '../wave/read/status.ts';
+import { extendTimeline, type Timeline } from '../wave/read/timeline.ts';
 import { readWave, type Wave, wavePaths } from '../wave/wave.ts';
 
 export interface ProjectName {

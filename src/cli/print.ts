@@ -1,4 +1,4 @@
-import { plain } from '../config/plain.ts';
+import { plain } from '../basics/plain.ts';
 import type { NightlaneError } from '../store/errors.ts';
 
 export interface JsonOption {

@@ -1,6 +1,6 @@
 import { waitForWave } from '../wave/control.ts';
 import type { JournalReader } from '../wave/journal.ts';
-import { type WaveStatus, waveStatus } from '../wave/status.ts';
+import { type WaveStatus, waveStatus } from '../wave/read/status.ts';
 import type { Wave } from '../wave/wave.ts';
 import { type JsonOption, report, stdout } from './print.ts';
 import { type Display, LineDisplay, ScreenDisplay } from './render/live.ts';

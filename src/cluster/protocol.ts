@@ -1,10 +1,10 @@
 import type { Failure, Progress } from '../lane/progress.ts';
 import type { Lane } from '../plan/plan.ts';
-import type { JournalEntry, Revision, WaveEvent } from '../wave/events.ts';
+import type { JournalEntry, Revision, WaveEvent } from '../wave/core/events.ts';
+import type { Spent } from '../wave/core/meter.ts';
+import type { PackedState } from '../wave/core/packed.ts';
+import type { Phase } from '../wave/core/state.ts';
 import type { Request } from '../wave/inbox.ts';
-import type { Spent } from '../wave/meter.ts';
-import type { PackedState } from '../wave/packed.ts';
-import type { Phase } from '../wave/state.ts';
 import type { ClusterLink } from '../wave/wave.ts';
 
 /* All that passes through Temporal, and so into its history. Prompts, commands, variables and logs go through git. */

@@ -1,8 +1,8 @@
 import { closest, distance } from 'fastest-levenshtein';
 import * as z from 'zod';
+import { DURATION_FORMS, parseDuration } from '../basics/duration.ts';
+import { parseSize } from '../basics/size.ts';
 import { messageOf } from '../store/errors.ts';
-import { DURATION_FORMS, parseDuration } from './duration.ts';
-import { parseSize } from './size.ts';
 
 /* The kinds of value in plans and in nightlane.yaml. Each message completes a sentence that begins with the key. `written` is for the JSON Schemas. */
 

@@ -1,4 +1,4 @@
-import { escapeRegExp } from '../config/escape.ts';
+import { escapeRegExp } from '../basics/escape.ts';
 
 /*
  * The gate reads a command without running it, so parts of a word may be unknown. Each such part is one mark in

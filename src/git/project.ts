@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { digest } from '../basics/hash.ts';
 import { CONFIG_FILE, toName } from '../config/names.ts';
-import { digest } from '../store/digest.ts';
 import { NightlaneError } from '../store/errors.ts';
 import { withoutGitLocation } from './command.ts';
 

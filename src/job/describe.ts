@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
-import { formatDuration } from '../config/duration.ts';
-import { formatSize } from '../config/size.ts';
+import { formatDuration } from '../basics/duration.ts';
+import { formatSize } from '../basics/size.ts';
 import type { EndedJob } from './record.ts';
 
 export function succeeded({ outcome, exitCode }: EndedJob): boolean {

@@ -4,7 +4,7 @@ import { explain } from '../tools/tool.ts';
 import { dispatch, lanes } from '../tools/waves.ts';
 import { findWave, projectWaves } from '../wave/find.ts';
 import { laneAround } from '../wave/nesting.ts';
-import { waveStatus } from '../wave/status.ts';
+import { waveStatus } from '../wave/read/status.ts';
 import type { Pi } from './host.ts';
 import { StatusBar } from './status-bar.ts';
 

@@ -1,6 +1,6 @@
 import { tally } from '../cli/render/wave.ts';
 import { projectWaves } from '../wave/find.ts';
-import { waveStatus } from '../wave/status.ts';
+import { waveStatus } from '../wave/read/status.ts';
 import type { Wave } from '../wave/wave.ts';
 import type { PiContext } from './host.ts';
 

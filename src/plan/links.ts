@@ -1,5 +1,5 @@
+import { type Graph, sortGraph } from '../basics/graph.ts';
 import { didYouMean } from '../config/fields.ts';
-import { type Graph, sortGraph } from '../config/graph.ts';
 import type { Source } from '../config/source.ts';
 import type { LaneFields } from './schema.ts';
 

@@ -1,7 +1,7 @@
 import { isMapping } from '../config/fields.ts';
 import type { Policy, Setting } from '../gate/types.ts';
 import { inWords } from '../lane/review/verdict.ts';
-import { foresee } from '../wave/foresight.ts';
+import { foresee } from '../wave/start/foresight.ts';
 import { lanesWithoutAcceptance, type Sketch } from './sketch.ts';
 
 /** Enough of a word to match its other forms. */

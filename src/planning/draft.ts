@@ -5,7 +5,7 @@ import { refuseProblems, Source } from '../config/source.ts';
 import type { Project } from '../git/project.ts';
 import { loadPlan } from '../plan/load.ts';
 import { planningShape } from '../plan/schema.ts';
-import { type Draft, settingsOf } from '../wave/draft.ts';
+import { type Draft, settingsOf } from '../wave/start/draft.ts';
 
 interface Loaded {
   config: Config;

@@ -4,11 +4,11 @@ import { lanePaths } from '../lane/paths.ts';
 import type { Lane } from '../plan/plan.ts';
 import { readFrom } from '../store/lines.ts';
 import { ask, waitForWave } from '../wave/control.ts';
-import { createWave } from '../wave/create.ts';
-import type { Draft } from '../wave/draft.ts';
 import { post } from '../wave/inbox.ts';
-import type { LaneStatus } from '../wave/lane-status.ts';
-import type { WaveStatus } from '../wave/status.ts';
+import type { LaneStatus } from '../wave/read/lane-status.ts';
+import type { WaveStatus } from '../wave/read/status.ts';
+import { createWave } from '../wave/start/create.ts';
+import type { Draft } from '../wave/start/draft.ts';
 import type { Wave } from '../wave/wave.ts';
 
 const MAX_TRIES = 3;

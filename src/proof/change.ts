@@ -2,11 +2,11 @@ import { join } from 'node:path';
 import type { Config } from '../config/config.ts';
 import type { Policy } from '../gate/types.ts';
 import { findProject } from '../git/project.ts';
+import { withScratch } from '../job/scratch.ts';
 import { examine } from './examine.ts';
 import { type Finding, matchesJourney } from './findings.ts';
 import { requireRepository } from './reference.ts';
 import { conclude } from './result.ts';
-import { withScratch } from './scratch.ts';
 import { configAt, treesOf } from './snapshots.ts';
 
 export interface ChangeOrder {

@@ -2,6 +2,7 @@ import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadValidConfig } from '../config/config.ts';
 import { findProject } from '../git/project.ts';
+import { withScratch } from '../job/scratch.ts';
 import { writeAtomic } from '../store/files.ts';
 import { makeFolder, stateHome } from '../store/home.ts';
 import { examine } from './examine.ts';
@@ -9,7 +10,6 @@ import { changeHistory, checksFolder, type History } from './history.ts';
 import { chooseReference, requireRepository, shippedCommit } from './reference.ts';
 import { renderReport } from './report.ts';
 import { type CheckResult, conclude, type Evidence } from './result.ts';
-import { withScratch } from './scratch.ts';
 
 export interface CheckRequest {
   cwd: string;

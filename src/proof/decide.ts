@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { findProject } from '../git/project.ts';
 import { resolveCommit } from '../git/refs.ts';
+import { withScratch } from '../job/scratch.ts';
 import { NightlaneError } from '../store/errors.ts';
 import { makeFolder, stateHome } from '../store/home.ts';
 import { changeHistory, type History, type Waiver } from './history.ts';
 import { recordShip, requireRepository, SHIP_FILE, shippedCommit } from './reference.ts';
-import { withScratch } from './scratch.ts';
 import { treesOf } from './snapshots.ts';
 
 export interface Shipped {

@@ -1,4 +1,4 @@
-import { escapeRegExp } from '../config/escape.ts';
+import { escapeRegExp } from '../basics/escape.ts';
 import type { Judgement } from './compare.ts';
 import { digestOf } from './digest.ts';
 import type { Explanation } from './types.ts';

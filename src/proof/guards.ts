@@ -1,5 +1,5 @@
+import { escapeRegExp } from '../basics/escape.ts';
 import type { Guard, ServerJourneys } from '../config/check.ts';
-import { escapeRegExp } from '../config/escape.ts';
 import { type Build, BuildFailure } from './builds/build.ts';
 import { observeCommand } from './commands.ts';
 import type { Judgement } from './compare.ts';

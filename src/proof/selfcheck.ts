@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { loadValidConfig } from '../config/config.ts';
 import { git } from '../git/command.ts';
 import { findProject } from '../git/project.ts';
+import { withScratch } from '../job/scratch.ts';
 import { quoteCommand } from '../os/programs.ts';
 import { makeFolder, stateHome } from '../store/home.ts';
 import { examine } from './examine.ts';
 import { requireRepository } from './reference.ts';
 import { type CheckResult, conclude } from './result.ts';
-import { withScratch } from './scratch.ts';
 
 export interface SelfcheckCase {
   product: string;

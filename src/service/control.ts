@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
-import { formatDuration } from '../config/duration.ts';
+import { formatDuration } from '../basics/duration.ts';
 import { crewLog, hasCrew, startCrew } from '../job/crew.ts';
 import { hasKeeper } from '../job/record.ts';
 import { recoverJob } from '../job/recover.ts';

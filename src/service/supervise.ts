@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
-import { formatDuration } from '../config/duration.ts';
+import { formatDuration } from '../basics/duration.ts';
 import { portToWatch } from '../config/services/definition.ts';
 import { isPortFree } from '../job/port.ts';
 import { type JobSpec, readJob } from '../job/record.ts';

@@ -1,5 +1,5 @@
 import { statfsSync } from 'node:fs';
-import { formatSize } from '../config/size.ts';
+import { formatSize } from '../basics/size.ts';
 import { attempt } from '../os/errno.ts';
 
 const DEFAULT_RESERVE = 500e6;

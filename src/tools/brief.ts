@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { LaneStatus } from '../wave/lane-status.ts';
-import type { WaveStatus } from '../wave/status.ts';
+import type { LaneStatus } from '../wave/read/lane-status.ts';
+import type { WaveStatus } from '../wave/read/status.ts';
 import { clip, unlessEmpty } from './tool.ts';
 
 /** With more than this, lanes that are as they should be are only counted. */

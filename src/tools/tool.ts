@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import { plain } from '../config/plain.ts';
+import { plain } from '../basics/plain.ts';
 import { messageOf, NightlaneError } from '../store/errors.ts';
 
 export interface Call {

@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import { NightlaneError } from '../store/errors.ts';
-import { collect } from '../wave/collect.ts';
 import { stop, waitForWave } from '../wave/control.ts';
+import { hasEnded } from '../wave/core/state.ts';
 import { findTarget, projectWaves } from '../wave/find.ts';
 import type { JournalReader } from '../wave/journal.ts';
 import { refuseInsideLane } from '../wave/nesting.ts';
-import { startWave } from '../wave/start.ts';
-import { hasEnded } from '../wave/state.ts';
-import { waveStatus } from '../wave/status.ts';
+import { collect } from '../wave/read/collect.ts';
+import { waveStatus } from '../wave/read/status.ts';
+import { startWave } from '../wave/start/start.ts';
 import { brief, briefShape, LANES_LISTED } from './brief.ts';
 import { type Call, clip, defineTool, unlessEmpty } from './tool.ts';
 

@@ -10,10 +10,10 @@ import {
 import { isSpoken } from '../lane/roles.ts';
 import { attempt } from '../os/errno.ts';
 import { NightlaneError } from '../store/errors.ts';
-import type { WaveEvent } from './events.ts';
+import type { WaveEvent } from './core/events.ts';
+import { laneState, type WaveState } from './core/state.ts';
 import { allWaves } from './find.ts';
 import { JournalReader } from './journal.ts';
-import { laneState, type WaveState } from './state.ts';
 import type { Wave } from './wave.ts';
 
 /** A command that waits for a person. */

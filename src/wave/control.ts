@@ -4,15 +4,15 @@ import { CONFIG_FILE } from '../config/names.ts';
 import { recoverLostJobs } from '../job/recover.ts';
 import { NightlaneError } from '../store/errors.ts';
 import { realHome } from '../store/home.ts';
-import { revisionFor } from './answers.ts';
 import { userName } from './approvals.ts';
+import { revisionFor } from './conduct/answers.ts';
+import { requireDisputed, toReopen } from './core/replies.ts';
+import { hasEnded, laneState, type WaveState } from './core/state.ts';
 import { allWaves, type Target } from './find.ts';
 import { type FollowOptions, follow } from './follow.ts';
 import { post, type Request } from './inbox.ts';
 import { JournalReader } from './journal.ts';
-import { requireDisputed, toReopen } from './replies.ts';
-import { hasEnded, laneState, type WaveState } from './state.ts';
-import { type WaveStatus, waveStatus } from './status.ts';
+import { type WaveStatus, waveStatus } from './read/status.ts';
 import type { Wave } from './wave.ts';
 
 /** A conductor that exits without answering raises no event. */

@@ -1,8 +1,8 @@
 import { crewLog, hasCrew, startCrew } from '../job/crew.ts';
 import { Changes } from '../store/changes.ts';
 import { NightlaneError } from '../store/errors.ts';
+import type { WaveState } from './core/state.ts';
 import { JournalReader } from './journal.ts';
-import type { WaveState } from './state.ts';
 import { JOURNAL_FILE, type Wave } from './wave.ts';
 
 export interface FollowOptions {

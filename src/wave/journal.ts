@@ -1,8 +1,8 @@
 import { fdatasyncSync, openSync, truncateSync, writeFileSync } from 'node:fs';
 import { LineReader } from '../store/lines.ts';
-import { apply } from './apply.ts';
-import type { JournalEntry, WaveEvent } from './events.ts';
-import { initialState, type WaveState } from './state.ts';
+import { apply } from './core/apply.ts';
+import type { JournalEntry, WaveEvent } from './core/events.ts';
+import { initialState, type WaveState } from './core/state.ts';
 import { type Wave, wavePaths } from './wave.ts';
 
 /** A wave's state, as far as its journal has been read. */

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { describeEnding, succeeded } from '../job/describe.ts';
 import { tailOf } from '../job/output.ts';
 import { readJob } from '../job/record.ts';
-import type { WaveState } from './state.ts';
+import type { WaveState } from './core/state.ts';
 import { type Wave, wavePaths } from './wave.ts';
 
 /** A notice's job is named after its place in the journal, so it runs once whichever conductor sees it. */

@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'n
 import { hostname, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { digest } from '../../src/store/digest.ts';
+import { digest } from '../../src/basics/hash.ts';
 import { FORMAT } from '../../src/store/files.ts';
 import { fakeAgent } from '../support/fake-agent.js';
 import { BIN, DIST, test } from '../support/world.js';

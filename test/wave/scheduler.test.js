@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { sortGraph } from '../../src/config/graph.ts';
-import { apply } from '../../src/wave/apply.ts';
-import { schedule } from '../../src/wave/scheduler.ts';
-import { initialState } from '../../src/wave/state.ts';
+import { sortGraph } from '../../src/basics/graph.ts';
+import { apply } from '../../src/wave/core/apply.ts';
+import { schedule } from '../../src/wave/core/scheduler.ts';
+import { initialState } from '../../src/wave/core/state.ts';
 
 const sketches = fc.array(fc.record({ needs: fc.array(fc.nat(), { maxLength: 3 }), fails: fc.boolean() }), {
   minLength: 1,

@@ -2,8 +2,8 @@ import { attempt } from '../../os/errno.ts';
 import { servicesIn } from '../../service/catalog.ts';
 import { type ServiceStatus, serviceStatus } from '../../service/status.ts';
 import type { Approval } from '../../wave/approvals.ts';
-import type { LaneStatus } from '../../wave/lane-status.ts';
-import type { WaveStatus } from '../../wave/status.ts';
+import type { LaneStatus } from '../../wave/read/lane-status.ts';
+import type { WaveStatus } from '../../wave/read/status.ts';
 import type { Places, ProjectName } from '../places.ts';
 
 export type WaveSummary = Omit<WaveStatus, 'lanes' | 'project'> & {

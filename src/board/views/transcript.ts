@@ -1,5 +1,5 @@
 import type { Lane } from '../../plan/plan.ts';
-import { LaneLog, type LogItem } from '../../wave/logs.ts';
+import { LaneLog, type LogItem } from '../../wave/read/logs.ts';
 import type { Wave } from '../../wave/wave.ts';
 
 interface Line {

@@ -1,4 +1,4 @@
-import { plain } from '../../config/plain.ts';
+import { plain } from '../../basics/plain.ts';
 import { allApprovals, answerApproval } from '../../wave/approvals.ts';
 import { approveLane } from '../../wave/control.ts';
 import { findTarget } from '../../wave/find.ts';

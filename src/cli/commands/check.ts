@@ -1,4 +1,4 @@
-import { plain } from '../../config/plain.ts';
+import { plain } from '../../basics/plain.ts';
 import { check as runCheck } from '../../proof/check.ts';
 import * as decide from '../../proof/decide.ts';
 import { selfcheck } from '../../proof/selfcheck.ts';

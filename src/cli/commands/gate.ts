@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline';
-import { plain } from '../../config/plain.ts';
+import { plain } from '../../basics/plain.ts';
 import { judgeCommand } from '../../gate/judge.ts';
 import { localGate } from '../../gate/policy/local.ts';
 import { commandLine } from '../../gate/programs/windows-words.ts';

@@ -1,4 +1,4 @@
-import { initProject } from '../../upkeep/init.ts';
+import { initProject } from '../../upkeep/init/init.ts';
 import { type JsonOption, report } from '../print.ts';
 
 export async function init(options: JsonOption): Promise<void> {

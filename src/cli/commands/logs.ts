@@ -1,6 +1,6 @@
-import { plain } from '../../config/plain.ts';
+import { plain } from '../../basics/plain.ts';
 import { findTarget } from '../../wave/find.ts';
-import { type LogItem, readLogs } from '../../wave/logs.ts';
+import { type LogItem, readLogs } from '../../wave/read/logs.ts';
 import { type JsonOption, printBytes, report } from '../print.ts';
 import { indent, paint } from '../render/text.ts';
 

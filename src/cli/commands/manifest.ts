@@ -1,5 +1,5 @@
-import { formatDuration } from '../../config/duration.ts';
-import { plain } from '../../config/plain.ts';
+import { formatDuration } from '../../basics/duration.ts';
+import { plain } from '../../basics/plain.ts';
 import { localGate } from '../../gate/policy/local.ts';
 import { type Listing, type Manifest, manifestOf } from '../../gate/policy/manifest.ts';
 import { readRecord } from '../../store/files.ts';

@@ -1,13 +1,13 @@
 import { relative } from 'node:path';
-import { formatDuration } from '../../config/duration.ts';
-import { plain } from '../../config/plain.ts';
-import { plural } from '../../config/plural.ts';
+import { formatDuration } from '../../basics/duration.ts';
+import { plain } from '../../basics/plain.ts';
+import { plural } from '../../basics/wording.ts';
 import { quoteCommand } from '../../os/programs.ts';
 import type { Lane } from '../../plan/plan.ts';
 import { makePlan, type Planned } from '../../planning/plan.ts';
-import { readLogs } from '../../wave/logs.ts';
 import { refuseInsideLane } from '../../wave/nesting.ts';
-import { waveStatus } from '../../wave/status.ts';
+import { readLogs } from '../../wave/read/logs.ts';
+import { waveStatus } from '../../wave/read/status.ts';
 import type { Wave } from '../../wave/wave.ts';
 import { type JsonOption, report } from '../print.ts';
 import { laneDetail, spending } from '../render/lanes.ts';

@@ -1,4 +1,4 @@
-import { formatDuration } from '../../config/duration.ts';
+import { formatDuration } from '../../basics/duration.ts';
 import { type LiveJob, listLiveJobs } from '../../job/list.ts';
 import { quoteCommand } from '../../os/programs.ts';
 import { stateHome } from '../../store/home.ts';

@@ -1,6 +1,6 @@
-import { type Collection, collect as collectMessages } from '../../wave/collect.ts';
-import { diffOf } from '../../wave/diff.ts';
 import { findTarget, findWave } from '../../wave/find.ts';
+import { type Collection, collect as collectMessages } from '../../wave/read/collect.ts';
+import { diffOf } from '../../wave/read/diff.ts';
 import { type JsonOption, printBytes, report, warn } from '../print.ts';
 import { oneLine, paint, table } from '../render/text.ts';
 

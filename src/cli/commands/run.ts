@@ -1,11 +1,11 @@
 import { NightlaneError } from '../../store/errors.ts';
 import { sweepDaily } from '../../upkeep/gc/daily.ts';
-import { createWave } from '../../wave/create.ts';
-import { draftWave, type WaveRequest } from '../../wave/draft.ts';
 import { post } from '../../wave/inbox.ts';
 import { refuseInsideLane } from '../../wave/nesting.ts';
-import { previewWave } from '../../wave/preview.ts';
-import { onceConducted } from '../../wave/start.ts';
+import { createWave } from '../../wave/start/create.ts';
+import { draftWave, type WaveRequest } from '../../wave/start/draft.ts';
+import { previewWave } from '../../wave/start/preview.ts';
+import { onceConducted } from '../../wave/start/start.ts';
 import type { Wave } from '../../wave/wave.ts';
 import { type JsonOption, report, warn } from '../print.ts';
 import { renderPreview } from '../render/preview.ts';

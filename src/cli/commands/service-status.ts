@@ -1,5 +1,5 @@
-import { plain } from '../../config/plain.ts';
-import { plural } from '../../config/plural.ts';
+import { plain } from '../../basics/plain.ts';
+import { plural } from '../../basics/wording.ts';
 import { HOW_TO_DECLARE, openCatalog, select } from '../../service/catalog.ts';
 import { serviceStatus } from '../../service/status.ts';
 import { type Synced, syncServices } from '../../service/sync.ts';

@@ -1,4 +1,4 @@
-import { plain } from '../../config/plain.ts';
+import { plain } from '../../basics/plain.ts';
 import { openCatalog, select } from '../../service/catalog.ts';
 import { readLog } from '../../service/log.ts';
 import { type Outcome, startServices, stopServices } from '../../service/operate.ts';

@@ -1,5 +1,5 @@
 import { findWave, projectWaves } from '../../wave/find.ts';
-import { waveStatus } from '../../wave/status.ts';
+import { waveStatus } from '../../wave/read/status.ts';
 import { type JsonOption, report } from '../print.ts';
 import { renderWave, renderWaveList } from '../render/wave.ts';
 

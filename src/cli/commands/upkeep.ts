@@ -1,5 +1,5 @@
-import { plain } from '../../config/plain.ts';
-import { formatSize } from '../../config/size.ts';
+import { plain } from '../../basics/plain.ts';
+import { formatSize } from '../../basics/size.ts';
 import { type Diagnosis, diagnose } from '../../upkeep/doctor/doctor.ts';
 import { collectGarbage, type GcReport } from '../../upkeep/gc/collect.ts';
 import { refuseInsideLane } from '../../wave/nesting.ts';

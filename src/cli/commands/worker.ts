@@ -1,5 +1,5 @@
+import { plain } from '../../basics/plain.ts';
 import { serveLanes } from '../../cluster/worker/worker.ts';
-import { plain } from '../../config/plain.ts';
 import { NightlaneError } from '../../store/errors.ts';
 import { sweepDaily } from '../../upkeep/gc/daily.ts';
 import { refuseInsideLane } from '../../wave/nesting.ts';

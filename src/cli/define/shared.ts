@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { DURATION_FORMS, parseDuration } from '../../config/duration.ts';
+import { DURATION_FORMS, parseDuration } from '../../basics/duration.ts';
 
 export function define(parent: Command, usage: string, summary: string, examples: string[]): Command {
   const lines = examples.map((example) => `  nightlane ${example}`).join('\n');

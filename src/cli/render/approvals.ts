@@ -1,7 +1,7 @@
-import { formatDuration } from '../../config/duration.ts';
-import { plain } from '../../config/plain.ts';
+import { formatDuration } from '../../basics/duration.ts';
+import { plain } from '../../basics/plain.ts';
 import type { Approval } from '../../wave/approvals.ts';
-import type { LaneStatus } from '../../wave/lane-status.ts';
+import type { LaneStatus } from '../../wave/read/lane-status.ts';
 import { oneLine, paint } from './text.ts';
 
 const INVISIBLE = /[^\P{C}\t\n]/gu;

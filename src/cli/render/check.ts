@@ -1,5 +1,5 @@
-import { plain } from '../../config/plain.ts';
-import { plural } from '../../config/plural.ts';
+import { plain } from '../../basics/plain.ts';
+import { plural } from '../../basics/wording.ts';
 import type { Finding } from '../../proof/findings.ts';
 import type { CheckResult } from '../../proof/result.ts';
 import type { CheckStatus } from '../../proof/status.ts';

@@ -1,9 +1,9 @@
 import { formatCost, formatTokens, type TotalUsage } from '../../agents/usage.ts';
-import { formatDuration } from '../../config/duration.ts';
-import { plain } from '../../config/plain.ts';
-import { plural } from '../../config/plural.ts';
-import type { LaneStatus } from '../../wave/lane-status.ts';
-import type { WaveStatus } from '../../wave/status.ts';
+import { formatDuration } from '../../basics/duration.ts';
+import { plain } from '../../basics/plain.ts';
+import { plural } from '../../basics/wording.ts';
+import type { LaneStatus } from '../../wave/read/lane-status.ts';
+import type { WaveStatus } from '../../wave/read/status.ts';
 import { renderApproval, renderRefusals } from './approvals.ts';
 import { renderAftermath } from './processes.ts';
 import { indent, oneLine, paint, type Style, table } from './text.ts';

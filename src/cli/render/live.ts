@@ -1,5 +1,5 @@
-import type { LaneStatus } from '../../wave/lane-status.ts';
-import type { WaveStatus } from '../../wave/status.ts';
+import type { LaneStatus } from '../../wave/read/lane-status.ts';
+import type { WaveStatus } from '../../wave/read/status.ts';
 import { print } from '../print.ts';
 import { renderApproval } from './approvals.ts';
 import { laneDetail, laneTable, spending } from './lanes.ts';

@@ -1,6 +1,6 @@
-import { plain } from '../../config/plain.ts';
+import { plain } from '../../basics/plain.ts';
 import { quoteCommand } from '../../os/programs.ts';
-import type { Preview } from '../../wave/preview.ts';
+import type { Preview } from '../../wave/start/preview.ts';
 import { indent, paint } from './text.ts';
 
 export function renderPreview({ wave, branch, parallel, setup, notes, lanes }: Preview): string {

@@ -1,4 +1,4 @@
-import { plain } from '../../config/plain.ts';
+import { plain } from '../../basics/plain.ts';
 import type { ServiceStatus } from '../../service/status.ts';
 import { elapsed, localTime } from './lanes.ts';
 import { indent, oneLine, paint, type Style, table } from './text.ts';

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { plain } from '../../config/plain.ts';
+import { plain } from '../../basics/plain.ts';
 
 const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
 

@@ -1,5 +1,5 @@
-import { plain } from '../../config/plain.ts';
-import type { WaveStatus } from '../../wave/status.ts';
+import { plain } from '../../basics/plain.ts';
+import type { WaveStatus } from '../../wave/read/status.ts';
 import { elapsed, laneNotes, laneTable, localTime, paintState, spending } from './lanes.ts';
 import { paint, table } from './text.ts';
 

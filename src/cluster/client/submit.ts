@@ -8,8 +8,8 @@ import { waveBranch } from '../../git/refs.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { messageOf, NightlaneError } from '../../store/errors.ts';
 import { FORMAT } from '../../store/files.ts';
-import { chooseName } from '../../wave/create.ts';
-import type { Draft } from '../../wave/draft.ts';
+import { chooseName } from '../../wave/start/create.ts';
+import type { Draft } from '../../wave/start/draft.ts';
 import { Depot, planRef } from '../depot.ts';
 import { connect } from '../temporal.ts';
 

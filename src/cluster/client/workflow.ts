@@ -1,7 +1,7 @@
 import type { Client, WorkflowHandle } from '@temporalio/client';
-import type { WaveEvent } from '../../wave/events.ts';
+import type { WaveEvent } from '../../wave/core/events.ts';
+import { hasEnded } from '../../wave/core/state.ts';
 import type { Journal } from '../../wave/journal.ts';
-import { hasEnded } from '../../wave/state.ts';
 import { type News, type WaveInput, WORKFLOW, WORKFLOW_QUEUE } from '../protocol.ts';
 
 const QUERY_MS = 5000;

@@ -1,6 +1,6 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Client, WorkflowHandle } from '@temporalio/client';
-import type { Spent } from '../../wave/meter.ts';
+import type { Spent } from '../../wave/core/meter.ts';
 import type { Briefing, LaneEvent, Report, Ticket } from '../protocol.ts';
 import { Superseded } from './parcel.ts';
 

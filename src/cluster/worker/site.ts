@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { digest } from '../../basics/hash.ts';
 import { withLocks } from '../../gate/policy/compile.ts';
 import { requireSandbox } from '../../gate/sandbox.ts';
 import { readPrograms } from '../../git/command.ts';
@@ -8,10 +9,9 @@ import { waveBranch } from '../../git/refs.ts';
 import { addWorktree } from '../../git/worktree.ts';
 import { callerEnvironment } from '../../os/own-process.ts';
 import type { Lane, Troupe } from '../../plan/plan.ts';
-import { digest } from '../../store/digest.ts';
 import { readRecord, writeAtomic } from '../../store/files.ts';
 import { makeFolder } from '../../store/home.ts';
-import { followUpOf } from '../../wave/follow-up.ts';
+import { followUpOf } from '../../wave/core/follow-up.ts';
 import type { Snapshot, Wave } from '../../wave/wave.ts';
 import { Depot, planRef } from '../depot.ts';
 import type { Ticket } from '../protocol.ts';

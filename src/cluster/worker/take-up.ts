@@ -10,7 +10,7 @@ import { agentOf, currentPart } from '../../lane/roles.ts';
 import type { Lane } from '../../plan/plan.ts';
 import { writeAtomic } from '../../store/files.ts';
 import { makeFolder } from '../../store/home.ts';
-import { startingPoint } from '../../wave/starting-point.ts';
+import { startingPoint } from '../../wave/conduct/starting-point.ts';
 import { wavePaths } from '../../wave/wave.ts';
 import { parcelRef } from '../depot.ts';
 import type { Ticket } from '../protocol.ts';

@@ -1,10 +1,10 @@
 import { statSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
+import { digest } from '../../basics/hash.ts';
 import { toName } from '../../config/names.ts';
 import { tryLock } from '../../os/lock.ts';
 import { programPath } from '../../os/own-process.ts';
-import { digest } from '../../store/digest.ts';
 import { NightlaneError } from '../../store/errors.ts';
 import { readIfThere, writeAtomic } from '../../store/files.ts';
 import { makeFolder, realHome, stateHome } from '../../store/home.ts';

@@ -8,7 +8,7 @@ import {
 } from '@temporalio/workflow';
 import { type Failure, firstProgress, noted } from '../../lane/progress.ts';
 import type { Lane } from '../../plan/plan.ts';
-import { laneState, type Phase } from '../../wave/state.ts';
+import { laneState, type Phase } from '../../wave/core/state.ts';
 import { type Activities, DEFAULT_QUEUE, queueOfWorker, type Ticket, type WaveInput } from '../protocol.ts';
 import type { Ledger } from './ledger.ts';
 

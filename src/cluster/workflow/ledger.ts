@@ -1,13 +1,13 @@
 import { partAt } from '../../lane/roles.ts';
-import { apply } from '../../wave/apply.ts';
-import { costLeft, overBudget } from '../../wave/budget.ts';
-import type { JournalEntry, WaveEvent } from '../../wave/events.ts';
-import { type Spent, spentIn } from '../../wave/meter.ts';
-import type { Outlook } from '../../wave/outlook.ts';
-import { pack, unpack } from '../../wave/packed.ts';
-import { ancestorsOf, mergersIn } from '../../wave/relations.ts';
-import { replyTo } from '../../wave/replies.ts';
-import { laneState, type WaveState } from '../../wave/state.ts';
+import type { Outlook } from '../../wave/conduct/outlook.ts';
+import { apply } from '../../wave/core/apply.ts';
+import { costLeft, overBudget } from '../../wave/core/budget.ts';
+import type { JournalEntry, WaveEvent } from '../../wave/core/events.ts';
+import { type Spent, spentIn } from '../../wave/core/meter.ts';
+import { pack, unpack } from '../../wave/core/packed.ts';
+import { ancestorsOf, mergersIn } from '../../wave/core/relations.ts';
+import { replyTo } from '../../wave/core/replies.ts';
+import { laneState, type WaveState } from '../../wave/core/state.ts';
 import type { Briefing, News, Post, Report, WaveInput } from '../protocol.ts';
 
 const ENTRIES_AT_ONCE = 200;

@@ -8,9 +8,9 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import { firstProgress } from '../../lane/progress.ts';
-import { eventFor } from '../../wave/intents.ts';
-import { nextAlarm, schedule } from '../../wave/scheduler.ts';
-import { laneState, type Phase } from '../../wave/state.ts';
+import { eventFor } from '../../wave/core/intents.ts';
+import { nextAlarm, schedule } from '../../wave/core/scheduler.ts';
+import { laneState, type Phase } from '../../wave/core/state.ts';
 import type { Briefing, News, Post, Report, WaveInput } from '../protocol.ts';
 import { dispatch } from './dispatch.ts';
 import { Ledger } from './ledger.ts';

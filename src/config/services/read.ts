@@ -1,5 +1,5 @@
+import { sortGraph } from '../../basics/graph.ts';
 import { didYouMean } from '../fields.ts';
-import { sortGraph } from '../graph.ts';
 import { NAME_PATTERN, NAME_RULE } from '../names.ts';
 import { resolveUserPath } from '../paths.ts';
 import type { Source } from '../source.ts';

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { formatDuration } from '../../config/duration.ts';
+import { formatDuration } from '../../basics/duration.ts';
 import { redactor } from '../../config/secrets.ts';
 import type { Policy, Setting, Verdict } from '../types.ts';
 import { isAttended } from './audience.ts';

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
-import { digest } from '../../store/digest.ts';
+import { digest } from '../../basics/hash.ts';
 
 /*
  * A request is the hook's input as one JSON string on one line, and the reply is one line. The hook keeps its end

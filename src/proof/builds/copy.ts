@@ -1,7 +1,7 @@
 import { basename, join } from 'node:path';
+import { removeAll } from '../../job/scratch.ts';
 import { listFolder } from '../../store/files.ts';
 import { makeFolder } from '../../store/home.ts';
-import { removeAll } from '../scratch.ts';
 import type { Bench } from '../types.ts';
 import { CopyBench } from './bench.ts';
 import { changedPaths, copyTree, stampTree } from './files.ts';

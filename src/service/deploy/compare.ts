@@ -1,6 +1,6 @@
 import { closeSync, lstatSync, openSync, readdirSync, readlinkSync, readSync, type Stats } from 'node:fs';
 import { join, sep } from 'node:path';
-import { escapeRegExp } from '../../config/escape.ts';
+import { escapeRegExp } from '../../basics/escape.ts';
 import type { Files } from '../../config/services/definition.ts';
 import { ifThere } from '../../store/files.ts';
 

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
+import { digest } from '../../basics/hash.ts';
 import type { Files } from '../../config/services/definition.ts';
 import { attempt } from '../../os/errno.ts';
 import { isLocked } from '../../os/lock.ts';
-import { digest } from '../../store/digest.ts';
 import { readRecord } from '../../store/files.ts';
 import { compare } from './compare.ts';
 

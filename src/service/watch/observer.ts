@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import { formatDuration } from '../../config/duration.ts';
-import { plain } from '../../config/plain.ts';
+import { formatDuration } from '../../basics/duration.ts';
+import { LineSplitter } from '../../basics/line-splitter.ts';
+import { plain } from '../../basics/plain.ts';
 import { portToWatch, type Service } from '../../config/services/definition.ts';
 import { hasCrew } from '../../job/crew.ts';
 import type { JobControl, Observer } from '../../job/observer.ts';
@@ -11,7 +12,6 @@ import { attempt } from '../../os/errno.ts';
 import { listFolder, writeRecord } from '../../store/files.ts';
 import { ServiceLog } from '../log.ts';
 import { HEALTH_FILE, type Health } from '../state.ts';
-import { LineSplitter } from './lines.ts';
 import { faultAt, whyNotHeld } from './probes.ts';
 
 export interface ServiceWatch {

@@ -15,7 +15,7 @@ import { planningShape } from '../../plan/schema.ts';
 import { messageOf, NightlaneError } from '../../store/errors.ts';
 import { listFolder } from '../../store/files.ts';
 import { realHome } from '../../store/home.ts';
-import { amiss, type Finding, ok } from './finding.ts';
+import { amiss, type Finding, ok } from './checkup.ts';
 import * as machine from './machine.ts';
 import * as state from './state.ts';
 

@@ -8,8 +8,8 @@ import { findProgram } from '../../os/programs.ts';
 import type { Environment } from '../../os/types.ts';
 import { findChromium } from '../../proof/pages/browser.ts';
 import { messageOf } from '../../store/errors.ts';
-import { resolveBase } from '../../wave/draft-git.ts';
-import { amiss, type Finding, ok } from './finding.ts';
+import { resolveBase } from '../../wave/start/draft-git.ts';
+import { amiss, type Finding, ok } from './checkup.ts';
 import { versionOf } from './versions.ts';
 
 /** For `--pathspec-from-file`, and settings through the environment. */

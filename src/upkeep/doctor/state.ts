@@ -1,5 +1,5 @@
 import { existsSync, statfsSync } from 'node:fs';
-import { formatSize } from '../../config/size.ts';
+import { formatSize } from '../../basics/size.ts';
 import { listLiveJobs } from '../../job/list.ts';
 import { attempt } from '../../os/errno.ts';
 import { quoteCommand } from '../../os/programs.ts';
@@ -7,9 +7,9 @@ import { allServices } from '../../service/catalog.ts';
 import { serviceStatus } from '../../service/status.ts';
 import { diskShortage } from '../../store/disk.ts';
 import { allWaves } from '../../wave/find.ts';
-import { waveStatus } from '../../wave/status.ts';
+import { waveStatus } from '../../wave/read/status.ts';
 import { bytesIn } from '../gc/litter.ts';
-import { amiss, type Finding, ok } from './finding.ts';
+import { amiss, type Finding, ok } from './checkup.ts';
 
 /** A command that works from `here`, for something of any project. */
 function commandIn(project: string, here: string, command: string): string {

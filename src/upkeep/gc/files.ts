@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { plural } from '../../basics/wording.ts';
 import { loadConfig, type Retention } from '../../config/config.ts';
-import { plural } from '../../config/plural.ts';
 import { git } from '../../git/command.ts';
 import { findProject } from '../../git/project.ts';
 import { listLiveJobs } from '../../job/list.ts';
 import { hasKeeper, readJob } from '../../job/record.ts';
 import { recoverJob } from '../../job/recover.ts';
 import { listOpenJobs } from '../../job/registry.ts';
+import { deadScratch, removeAll } from '../../job/scratch.ts';
 import { attempt } from '../../os/errno.ts';
 import { awaitLock } from '../../os/lock.ts';
-import { deadScratch, removeAll } from '../../proof/scratch.ts';
 import { allServices } from '../../service/catalog.ts';
 import { retire } from '../../service/control.ts';
 import { serviceStatus } from '../../service/status.ts';

@@ -1,6 +1,6 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { formatDuration } from '../../config/duration.ts';
+import { formatDuration } from '../../basics/duration.ts';
 import { attempt } from '../../os/errno.ts';
 import { listFolder } from '../../store/files.ts';
 

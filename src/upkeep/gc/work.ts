@@ -5,8 +5,8 @@ import { rescue, unsavedWork } from '../../git/rescue.ts';
 import { placeOf, removeWorktree, type Worktree } from '../../git/worktree.ts';
 import { byproductsOf } from '../../lane/byproducts.ts';
 import type { LaneGit } from '../../lane/context.ts';
-import { laneGit } from '../../wave/lane-context.ts';
-import type { WaveState } from '../../wave/state.ts';
+import { laneGit } from '../../wave/conduct/lane-context.ts';
+import type { WaveState } from '../../wave/core/state.ts';
 import type { Wave } from '../../wave/wave.ts';
 
 export interface LaneWorktree extends Worktree {

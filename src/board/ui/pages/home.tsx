@@ -1,5 +1,5 @@
 import { formatCost } from '../../../agents/usage.ts';
-import { plural } from '../../../config/plural.ts';
+import { plural } from '../../../basics/wording.ts';
 import type { HomeView, WaveSummary } from '../../views/home.ts';
 import { useLive } from '../api.ts';
 import { Cost } from '../parts/cost.tsx';

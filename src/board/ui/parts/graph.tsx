@@ -1,6 +1,6 @@
 import { useMemo } from 'preact/hooks';
-import { sortGraph } from '../../../config/graph.ts';
-import type { LaneStatus } from '../../../wave/lane-status.ts';
+import { sortGraph } from '../../../basics/graph.ts';
+import type { LaneStatus } from '../../../wave/read/lane-status.ts';
 
 const NODE = { width: 164, height: 44 };
 const GAP = { layer: 52, column: 10, row: 10 };

@@ -1,4 +1,4 @@
-import { plural } from '../../../config/plural.ts';
+import { plural } from '../../../basics/wording.ts';
 import type { Need } from '../../views/home.ts';
 import { lanePath, servicePath, wavePath } from '../router.ts';
 import { Action, Question } from './action.tsx';

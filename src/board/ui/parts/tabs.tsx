@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact';
-import { formatDuration } from '../../../config/duration.ts';
+import { formatDuration } from '../../../basics/duration.ts';
 import type { ProcessDetails } from '../../../os/types.ts';
 import type { LaneView, Tab, Tabs } from '../../views/lane.ts';
 import { DiffLines, FindingCard, Remarks } from './findings.tsx';

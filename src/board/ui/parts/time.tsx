@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import { formatDuration } from '../../../config/duration.ts';
+import { formatDuration } from '../../../basics/duration.ts';
 
 /** The time, renewed every second while `isTicking`. */
 export function useNow(isTicking: boolean): number {

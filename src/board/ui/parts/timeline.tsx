@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
-import { formatDuration } from '../../../config/duration.ts';
-import type { Span } from '../../../wave/timeline.ts';
+import { formatDuration } from '../../../basics/duration.ts';
+import type { Span } from '../../../wave/read/timeline.ts';
 import type { WaveView } from '../../views/wave.ts';
 import { Cost } from './cost.tsx';
 import { Badge, Prose } from './frame.tsx';

@@ -1,0 +1,39 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { CONFIG_FILE } from '../../config/names.ts';
+import { localGate } from '../../gate/policy/local.ts';
+import { enclosingProjects } from '../../git/project.ts';
+import { NightlaneError } from '../../store/errors.ts';
+import { proposeJourneys } from './journeys.ts';
+import { template } from './template.ts';
+import { projectPrograms } from './toolchain.ts';
+
+export interface Initialised {
+  file: string;
+  allowPrograms: string[];
+  journeys: { on: number; commentedOut: number };
+}
+
+/** Writes a nightlane.yaml in the folder, from what the project has. */
+export async function initProject(dir: string): Promise<Initialised> {
+  const file = join(dir, CONFIG_FILE);
+  if (existsSync(file))
+    throw new NightlaneError(
+      'usage',
+      `${file} exists already, and was left as it is.`,
+      'Edit it, or move it away and run init again.',
+    );
+  const { policy, setting } = await localGate(dir);
+  const { own, everyday } = projectPrograms(policy, { ...setting, folder: setting.cwd });
+  const allowPrograms = [...own, ...everyday];
+  const journeys = await proposeJourneys(enclosingProjects(dir)[0]);
+  writeFileSync(file, template(allowPrograms, journeys), { flag: 'wx' });
+  const { commands, server, library } = journeys;
+  const proposals = [
+    ...commands,
+    ...(library ? [library] : []),
+    ...(server?.requests.map(({ on }) => ({ on: on && server.on })) ?? []),
+  ];
+  const on = proposals.filter((proposal) => proposal.on).length;
+  return { file, allowPrograms, journeys: { on, commentedOut: proposals.length - on } };
+}

@@ -1,0 +1,141 @@
+import { existsSync, statSync } from 'node:fs';
+import { dirname, join, posix } from 'node:path';
+import { inferSetup } from '../../config/setup.ts';
+import { readUserText } from '../../config/text.ts';
+import { tryGit } from '../../git/command.ts';
+import type { Project } from '../../git/project.ts';
+import { quoteCommand } from '../../os/programs.ts';
+import { listFolder } from '../../store/files.ts';
+import { type Manifest, readManifest } from './package-json.ts';
+
+/** Only what is surely harmless is `on`. The rest is for a person to look at. */
+export interface Proposal<T> {
+  value: T;
+  on: boolean;
+}
+
+export interface Journeys {
+  setup?: string;
+  build?: string;
+  commands: Proposal<{ name: string; run: string }>[];
+  server?: Proposal<{ name: string; start: string }> & { requests: Proposal<string>[] };
+  library?: Proposal<string>;
+}
+
+const MAX_FILES = 200;
+const IMPORT = /(?:\bfrom\s*|\bimport\s*\(?\s*|\brequire\s*\(\s*)['"]([^'"\n]+)['"]/g;
+const SUBCOMMAND =
+  /(?:\.command\(\s*|\bcase\s+|\b(?:cmd|command|subcommand|action|argv\[2\])\s*===?\s*)['"]([a-z][\w:-]*)[ '"]/g;
+const ROUTE =
+  /\b(?:app|router|server|api|fastify)\.(get|post|put|patch|delete)\(\s*['"](\/[^'"\s]*)['"]|\b(?:url|pathname|path)\s*===?\s*['"](\/[^'"\s]*)['"]/g;
+/** A GET that needs a value, never ends, or is named like a change. */
+const DOUBTFUL_ROUTE =
+  /[:*(]|log-?out|sign-?out|delete|remove|reset|deploy|shutdown|restart|migrate|send|sync|purge|stream|events/i;
+const PURE_MODULE = /^(\.|(node:)?(assert|buffer|crypto|events|path|querystring|string_decoder|url|util)$)/;
+
+/** Reads a JavaScript project's manifest and sources. Nothing is run. */
+export async function proposeJourneys(project: Project): Promise<Journeys> {
+  const { dir } = project;
+  const manifest = readManifest(dir);
+  const bins = Object.entries(
+    typeof manifest.bin === 'string'
+      ? { [posix.basename(manifest.name ?? 'cli')]: manifest.bin }
+      : (manifest.bin ?? {}),
+  );
+  const entry = libraryEntry(manifest);
+  const isBuilt = async (file: string) => !existsSync(join(dir, file)) || (await isIgnored(project, file));
+  const needsBuild = (
+    await Promise.all([...bins.map(([, file]) => file), ...(entry ? [entry] : [])].map(isBuilt))
+  ).includes(true);
+  const build = needsBuild && manifest.scripts?.build ? 'npm run build' : undefined;
+  const isThere = (file: string) => build !== undefined || existsSync(join(dir, file));
+
+  const commands = bins.flatMap(([name, file]) => {
+    const source = sourcesFrom(dir, file);
+    const program = quoteCommand(/^#!.*\b(ba)?sh\b/.test(source) ? ['sh', file] : ['node', file]);
+    const subcommands = [...new Set([...source.matchAll(SUBCOMMAND)].map(([, word]) => word))];
+    const proposal = (word: string | undefined, on: boolean) => ({
+      value: { name: `${name} ${word}`, run: `${program} ${word}` },
+      on,
+    });
+    return [proposal('--help', isThere(file)), ...subcommands.map((word) => proposal(word, false))];
+  });
+  const library =
+    entry && isThere(entry) && !bins.some(([, file]) => posix.normalize(file) === entry)
+      ? proposeLibrary(dir, entry)
+      : undefined;
+  if (library && !library.on) {
+    const run = `node -e "import('./${entry}').then((library) => console.log(Object.keys(library).sort()))"`;
+    commands.push({ value: { name: 'exports', run }, on: true });
+  }
+  const hasPackages = Object.keys({ ...manifest.dependencies, ...(build && manifest.devDependencies) }).length > 0;
+  const setup = hasPackages && !inferSetup(listFolder(dir)) ? 'npm install' : undefined;
+  return { setup, build, commands, server: proposeServer(dir, manifest), library };
+}
+
+function proposeServer(dir: string, { name = 'app', scripts }: Manifest): Journeys['server'] {
+  if (!scripts?.start) return undefined;
+  const file = scripts.start.split(/\s+/).find((word) => /\.[cm]?[jt]s$/.test(word));
+  const source = file ? sourcesFrom(dir, file) : '';
+  const routes = [...source.matchAll(ROUTE)].map(
+    ([, method = 'get', path, bare]) => `${method.toUpperCase()} ${path ?? bare}`,
+  );
+  const requests = [...new Set(routes.length > 0 ? routes : ['GET /'])].map((value) => ({
+    value,
+    on: value.startsWith('GET ') && !DOUBTFUL_ROUTE.test(value),
+  }));
+  // A start script that does more than start one program may migrate or deploy.
+  const isPlain = !/[;&|]/.test(scripts.start) && !scripts.prestart && /\bPORT\b/.test(source);
+  const start = /^node /.test(scripts.start) && isPlain ? scripts.start : 'npm start';
+  return { value: { name: posix.basename(name), start }, on: isPlain && requests.some(({ on }) => on), requests };
+}
+
+/** A library's exports get called, so it is on only if it imports nothing that could act on the world. */
+function proposeLibrary(dir: string, entry: string): Proposal<string> | undefined {
+  const source = sourcesFrom(dir, entry);
+  if (/\.listen\(/.test(source)) return undefined;
+  const isPure =
+    [...source.matchAll(IMPORT)].every(([, name = '']) => PURE_MODULE.test(name)) &&
+    !/\b(fetch|WebSocket|process\.kill)\(/.test(source);
+  return { value: entry, on: source !== '' && isPure };
+}
+
+function libraryEntry({ exports, main }: Manifest): string | undefined {
+  let target: unknown = exports ?? main;
+  while (typeof target === 'object' && target !== null) {
+    const choices = target as Record<string, unknown>;
+    target = choices['.'] ?? choices.import ?? choices.require ?? choices.default;
+  }
+  return typeof target === 'string' && /^[\w./@-]+\.[cm]?js$/.test(target) ? posix.normalize(target) : undefined;
+}
+
+/** The text of a file and of the project's files that it imports. */
+function sourcesFrom(dir: string, entry: string): string {
+  const files = new Set([join(dir, entry)]);
+  let all = '';
+  for (const file of files) {
+    const read = readUserText(file);
+    if (!('text' in read) || files.size > MAX_FILES) continue;
+    all += `${read.text}\n`;
+    for (const [, name = ''] of read.text.matchAll(IMPORT)) {
+      const candidates = name.startsWith('.')
+        ? ['', '.js', '.ts', '/index.js'].map((ending) => join(dirname(file), name + ending))
+        : [];
+      for (const found of candidates.filter((path) => existsSync(path) && statSync(path).isFile())) files.add(found);
+    }
+  }
+  return all;
+}
+
+async function isIgnored({ dir, repository }: Project, file: string): Promise<boolean> {
+  if (!repository) return false;
+  return (
+    (
+      await tryGit({ gitDir: repository.gitDir, workTree: repository.root }, [
+        'check-ignore',
+        '--quiet',
+        join(dir, file),
+      ])
+    ).code === 0
+  );
+}

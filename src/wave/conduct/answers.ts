@@ -1,0 +1,47 @@
+import { Account } from '../../agents/account.ts';
+import { isLimit } from '../../lane/recovery/policy.ts';
+import { agentOf, currentPart } from '../../lane/roles.ts';
+import type { Revision, WaveEvent } from '../core/events.ts';
+import { refusal, replyTo, requireUnstarted } from '../core/replies.ts';
+import { laneState, type WaveState } from '../core/state.ts';
+import { discard, pending, type Request } from '../inbox.ts';
+import type { Journal } from '../journal.ts';
+import { type Wave, wavePaths } from '../wave.ts';
+
+/** `cutOff` holds the lanes that died along with the last conductor. */
+export async function answerRequests(wave: Wave, journal: Journal, cutOff: string[]): Promise<void> {
+  const { state } = journal;
+  for (const { id, request } of pending(wave)) {
+    if (request.type === 'resume' && request.replaces === process.pid) return;
+    if (request.type === 'resume') await cutCooldownsShort(wave, state, request.lane);
+    const reply = (revision?: Revision): WaveEvent =>
+      replyTo({ wave: wave.name, id, request, revision, cutOff }, state);
+    if (!state.answered.has(id))
+      journal.append(await revisionFor(wave.name, state, request).then(reply, (error) => refusal(id, error)));
+    discard(wave, id);
+  }
+}
+
+/** What an edit would change. It refuses one that a plan's file could not hold. */
+export async function revisionFor(wave: string, state: WaveState, request: Request): Promise<Revision | undefined> {
+  if (request.type !== 'edit') return undefined;
+  requireUnstarted(wave, state, request.lane);
+  // It brings the parsers of plans along, which a conductor and a `stop` otherwise do without.
+  const { withNeeds } = await import('../../plan/revise.ts');
+  const { lanes, order } = withNeeds(state.plan, request.lane, request.needs, `${wave}/${request.lane}`);
+  const changed = lanes.flatMap(({ id, needs, place }, index) => {
+    const before = state.plan.lanes[index];
+    return before?.needs === needs && before.place === place ? [] : { id, needs, place };
+  });
+  return { changed, order };
+}
+
+/** `resume` means now, whatever the account's cooldown says. */
+async function cutCooldownsShort(wave: Wave, state: WaveState, only: string | undefined): Promise<void> {
+  for (const lane of state.plan.lanes.filter(({ id }) => only === undefined || id === only)) {
+    const { phase, progress } = laneState(state, lane.id);
+    const part = currentPart(lane, progress);
+    if (part && 'failure' in phase && isLimit(phase.failure.cause))
+      await new Account(wavePaths(wave.dir).home, agentOf(part).name).cutShort();
+  }
+}

@@ -1,0 +1,59 @@
+import { questionsFolder } from '../../gate/asking/questions.ts';
+import { lanePaths } from '../../lane/paths.ts';
+import { partAt } from '../../lane/roles.ts';
+import type { Lock } from '../../os/lock.ts';
+import { Changes } from '../../store/changes.ts';
+import { makeFolder } from '../../store/home.ts';
+import { holdsToJournal } from '../approvals.ts';
+import { eventFor } from '../core/intents.ts';
+import { nextAlarm, schedule } from '../core/scheduler.ts';
+import { laneState, type WaveState } from '../core/state.ts';
+import { pending } from '../inbox.ts';
+import { Journal } from '../journal.ts';
+import { type Wave, wavePaths } from '../wave.ts';
+import { answerRequests } from './answers.ts';
+import { ensureBranch, foreignMoves } from './branch.ts';
+import { LaneDriver } from './lane-driver.ts';
+import { Notifier } from './notifier.ts';
+import { look } from './outlook.ts';
+import { startingPoint } from './starting-point.ts';
+
+/** Drives one wave to its end. It keeps nothing that the journal does not, so it may be killed at any instant. */
+export async function conduct(wave: Wave, lock: Lock): Promise<void> {
+  const { inbox } = wavePaths(wave.dir);
+  const changes = new Changes(inbox, (file) => file.endsWith('.json'));
+  const watched = [inbox, makeFolder(questionsFolder(wave.dir))];
+  changes.watch(watched);
+  const journal = new Journal(wave, changes.poke);
+  const lanes = new LaneDriver(wave, journal, lock.fd, changes.poke);
+  const notifier = new Notifier(wave, journal, changes.poke);
+  const { state } = journal;
+
+  if (state.conductor === undefined) await ensureBranch(wave);
+  const missing = wave.credentials.filter((name) => !process.env[name]);
+  journal.append({ type: 'conductor-started', pid: process.pid, missing });
+  const cutOff = await lanes.settleCutOff();
+
+  for (; ; await changes.next(nextAlarm(state.plan, state, Date.now()))) {
+    if (pending(wave).some(({ request }) => request.type === 'resume' && request.replaces === process.pid))
+      return changes.close();
+    await answerRequests(wave, journal, cutOff);
+    journal.append(...holdsToJournal(wave, state));
+    const actions = schedule(state.plan, state, look(wave, state));
+    if (actions.some(({ type }) => type === 'end')) journal.append(...(await foreignMoves(wave, state)));
+    // Each intent is on disk before it is acted on.
+    journal.append(...actions.map((action) => eventFor(action, state, startingPoint)));
+    lanes.catchUp();
+    if (!notifier.catchUp() && state.endedAt) return changes.close();
+    changes.watch([...watched, ...budgetedCalls(wave, state)]);
+  }
+}
+
+/** Under a budget, each new figure from a running agent is a reason to look again. */
+function budgetedCalls({ dir }: Wave, state: WaveState): string[] {
+  return state.plan.lanes.flatMap((lane) => {
+    const { phase, progress } = laneState(state, lane.id);
+    const isCalling = phase.name === 'active' && progress && partAt(lane, progress);
+    return (lane.budget ?? state.plan.budget) && isCalling ? lanePaths(dir, lane.id).job(progress) : [];
+  });
+}

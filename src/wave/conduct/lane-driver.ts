@@ -1,0 +1,66 @@
+import { readDigest } from '../../agents/digest.ts';
+import { hasKeeper, readJob } from '../../job/record.ts';
+import { lanePaths } from '../../lane/paths.ts';
+import { firstProgress } from '../../lane/progress.ts';
+import { runLane } from '../../lane/run.ts';
+import type { Lane } from '../../plan/plan.ts';
+import { laneState } from '../core/state.ts';
+import type { Journal } from '../journal.ts';
+import type { Wave } from '../wave.ts';
+import { laneContexts } from './lane-context.ts';
+
+/** Keeps the lanes that run in this process in step with what the journal says of them. */
+export class LaneDriver {
+  readonly #wave: Wave;
+  readonly #journal: Journal;
+  readonly #contextFor: ReturnType<typeof laneContexts>;
+  readonly #onEnd: () => void;
+  readonly #driving = new Map<string, AbortController>();
+
+  constructor(wave: Wave, journal: Journal, lockFd: number | undefined, onEnd: () => void) {
+    this.#wave = wave;
+    this.#journal = journal;
+    this.#contextFor = laneContexts(wave, journal, lockFd);
+    this.#onEnd = onEnd;
+  }
+
+  catchUp(): void {
+    for (const lane of this.#undriven()) void this.#drive(lane);
+    for (const [id, controller] of this.#driving) {
+      const { stop } = laneState(this.#journal.state, id);
+      if (stop) controller.abort(stop);
+    }
+  }
+
+  /** Ends the lanes whose jobs went down with the last conductor, so that a waiting `resume` finds them failed. */
+  async settleCutOff(): Promise<string[]> {
+    const cutOff = this.#undriven().filter(({ id }) => {
+      const { progress, stop } = laneState(this.#journal.state, id);
+      if (!progress || stop) return false;
+      const dir = lanePaths(this.#wave.dir, id).job(progress);
+      // A keeper that stopped an agent for a reason of its own leaves a call to diagnose, as usual.
+      const { gaveUp, ungated } = readDigest(dir) ?? {};
+      const job = hasKeeper(dir) || gaveUp || ungated !== undefined ? undefined : readJob(dir);
+      return job && (job.state === 'running' || job.outcome === 'lost' || job.outcome === 'stopped');
+    });
+    await Promise.all(cutOff.map((lane) => this.#drive(lane)));
+    return cutOff.map(({ id }) => id);
+  }
+
+  /** Active by the journal, but just started, or started by an earlier conductor. */
+  #undriven(): Lane[] {
+    const isActive = (id: string) => laneState(this.#journal.state, id).phase.name === 'active';
+    return this.#journal.state.plan.lanes.filter(({ id }) => isActive(id) && !this.#driving.has(id));
+  }
+
+  /** Rejects only if the journal cannot be written. That ends this process, and the sentinel tries afresh. */
+  async #drive(lane: Lane): Promise<void> {
+    const { progress = firstProgress(lane), stop } = laneState(this.#journal.state, lane.id);
+    const controller = new AbortController();
+    if (stop) controller.abort(stop);
+    this.#driving.set(lane.id, controller);
+    await runLane(this.#contextFor(lane, controller.signal), progress);
+    this.#driving.delete(lane.id);
+    this.#onEnd();
+  }
+}

@@ -1,0 +1,59 @@
+import { Account, type Standing } from '../../agents/account.ts';
+import { readDigest } from '../../agents/digest.ts';
+import { lanePaths } from '../../lane/paths.ts';
+import type { Progress } from '../../lane/progress.ts';
+import { withConversation } from '../../lane/recovery/dialogue.ts';
+import { agentOf, conversationsIn, partAt } from '../../lane/roles.ts';
+import type { Lane } from '../../plan/plan.ts';
+import { type Spent, spentOn } from '../core/meter.ts';
+import { type LaneState, laneState, type WaveState } from '../core/state.ts';
+import { type Wave, wavePaths } from '../wave.ts';
+
+/** What the scheduler needs to know that is not in the journal. */
+export interface Outlook {
+  now: number;
+  standing(agent: string): Standing;
+  /** The running call included. */
+  spent(lane: Lane): Spent;
+  /** Whether an active lane's agent is at work, or about to be. */
+  isSpending(lane: Lane): boolean;
+}
+
+export function look(wave: Wave, state: WaveState): Outlook {
+  const now = Date.now();
+  const standings = new Map<string, Standing>();
+  return {
+    now,
+    standing(agent) {
+      const standing = standings.get(agent) ?? new Account(wavePaths(wave.dir).home, agent).read(now).standing;
+      standings.set(agent, standing);
+      return standing;
+    },
+    spent: (lane) => spentOn(conversationsIn(progressNow(wave, lane, laneState(state, lane.id)))),
+    isSpending(lane) {
+      const known = laneState(state, lane.id);
+      if (known.progress?.stage === 'prepare') return lane.task.kind === 'agent';
+      return (
+        partAt(lane, known.progress) !== undefined && !(known.progress && callNow(wave, lane, known.progress)?.isOver)
+      );
+    },
+  };
+}
+
+export function progressNow(wave: Wave, lane: Lane, { phase, progress }: LaneState): Progress | undefined {
+  return (phase.name === 'active' && progress ? callNow(wave, lane, progress)?.progress : undefined) ?? progress;
+}
+
+/** The journal hears of a call only when it ends. Until then, the call's own folder has the news. */
+export function callNow(
+  wave: Wave,
+  lane: Lane,
+  progress: Progress,
+): { progress: Progress; isOver: boolean } | undefined {
+  const part = partAt(lane, progress);
+  const digest = part && readDigest(lanePaths(wave.dir, lane.id).job(progress));
+  if (!part || !digest) return undefined;
+  const { session, usage, replied = false, ending } = digest;
+  const dialogue = withConversation(part.dialogue, { agent: agentOf(part).name, session, usage, replied });
+  return { progress: { ...progress, [part.field]: dialogue }, isOver: ending !== undefined };
+}

@@ -1,0 +1,44 @@
+import type { Aftermath, Failure, LaneEnd, Progress } from '../../lane/progress.ts';
+import type { Lane } from '../../plan/plan.ts';
+import type { PackedState } from './packed.ts';
+
+/** A line of the journal. `request` names the inbox request that an event answers. */
+export type WaveEvent = Happening & {
+  /** Its place in the journal of a cluster's workflow. */
+  serial?: number;
+};
+
+type Happening =
+  /** `missing` names the wave's credential variables that this conductor lacks. */
+  | { type: 'conductor-started'; pid: number; missing: string[] }
+  | { type: 'lane-started'; lane: string; progress: Progress }
+  | { type: 'lane-advanced'; lane: string; progress: Progress; aftermath?: Aftermath }
+  | { type: 'lane-held'; lane: string; reason?: string }
+  | { type: 'lane-over-budget'; lane: string; failure: Failure }
+  | { type: 'lane-ended'; lane: string; end: LaneEnd; progress?: Progress; aftermath?: Aftermath }
+  | { type: 'lane-skipped'; lane: string; failure: Failure }
+  | { type: 'stopped'; request: string; lanes: string[] }
+  | ({ type: 'resumed'; request: string; lanes: string[] } & Reopening)
+  | ({ type: 'edited'; request: string; released: string[] } & Revision)
+  | { type: 'added'; request?: string; added: Lane }
+  | { type: 'refused'; request: string; message: string; hint: string }
+  | { type: 'submitted'; workflow: string }
+  /** The state of a cluster wave, in place of the entries that its workflow no longer holds. */
+  | { type: 'restored'; state: PackedState }
+  | { type: 'warning'; text: string }
+  | { type: 'wave-standby'; resumeAt: string }
+  | { type: 'wave-ended' };
+
+export type JournalEntry = WaveEvent & { at: string };
+
+/** What a lane is started again with: a person's note or approval, or the planning's word on its last answer. */
+export interface Reopening {
+  note?: string;
+  approvedBy?: string;
+  feedback?: string;
+}
+
+export interface Revision {
+  changed: Pick<Lane, 'id' | 'needs' | 'place'>[];
+  order: number[];
+}

@@ -1,0 +1,26 @@
+import type { Lane, Plan } from '../../plan/plan.ts';
+import { laneState, type WaveState } from './state.ts';
+
+const LONGEST_STEM = 48;
+
+/** The next lane that an arbiter has asked for, and that is not in the plan yet. */
+export function nextFollowUp(plan: Plan, state: WaveState): Lane | undefined {
+  for (const lane of plan.lanes) {
+    const tasks = lane.arbiter && laneState(state, lane.id).progress?.followUps;
+    const prompt = tasks?.[plan.lanes.filter(({ follows }) => follows === lane.id).length];
+    if (prompt) return followUpOf(lane, freeId(`${lane.id.slice(0, LONGEST_STEM)}-follow-up`, state), prompt);
+  }
+  return undefined;
+}
+
+/** It has no arbiter of its own, or one follow-up could lead to the next without end. */
+export function followUpOf(lane: Lane, id: string, prompt: string): Lane | undefined {
+  const troupe = lane.task.kind === 'agent' ? lane.task : lane.review;
+  const task = troupe && ({ kind: 'agent', agent: troupe.agent, fallback: troupe.fallback, prompt } as const);
+  return task && { ...lane, id, task, follows: lane.id, needs: [lane.id], arbiter: undefined };
+}
+
+function freeId(stem: string, state: WaveState, number = 1): string {
+  const id = number === 1 ? stem : `${stem}-${number}`;
+  return state.lanes.has(id) ? freeId(stem, state, number + 1) : id;
+}

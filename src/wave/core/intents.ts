@@ -1,0 +1,32 @@
+import type { Progress } from '../../lane/progress.ts';
+import type { Lane } from '../../plan/plan.ts';
+import type { WaveEvent } from './events.ts';
+import type { Action } from './scheduler.ts';
+import { type LaneState, laneState, type WaveState } from './state.ts';
+
+/** An action as the journal records it, before the conductor acts on it. */
+export function eventFor(
+  action: Action,
+  state: WaveState,
+  startingPoint: (lane: Lane, state: LaneState) => Progress,
+): WaveEvent {
+  if (action.type === 'end') return { type: 'wave-ended' };
+  if (action.type === 'stand-by') return { type: 'wave-standby', resumeAt: action.resumeAt };
+  const lane = action.lane.id;
+  switch (action.type) {
+    case 'start':
+      return { type: 'lane-started', lane, progress: startingPoint(action.lane, laneState(state, lane)) };
+    case 'add':
+      return { type: 'added', added: action.lane };
+    case 'skip':
+      return {
+        type: 'lane-skipped',
+        lane,
+        failure: { cause: 'dependency', reason: `it needs ${action.need}, which is not done` },
+      };
+    case 'cancel':
+      return { type: 'lane-ended', lane, end: { state: 'failed', failure: action.failure } };
+    case 'interrupt':
+      return { type: 'lane-over-budget', lane, failure: action.failure };
+  }
+}

@@ -1,0 +1,18 @@
+import type { Lane } from '../../plan/plan.ts';
+import { laneState, type WaveState } from './state.ts';
+
+/** The writing lanes that have got as far as their merge. */
+export function mergersIn(state: WaveState): (Lane & { commit: string })[] {
+  return state.plan.lanes.flatMap((lane) => {
+    const { stage, commit } = laneState(state, lane.id).progress ?? {};
+    return commit && (stage === 'merge' || stage === 'finish') ? { ...lane, commit } : [];
+  });
+}
+
+/** The lanes that this one needs, however indirectly. */
+export function ancestorsOf({ plan }: WaveState, lane: Lane): Set<string> {
+  const needsOf = new Map(plan.lanes.map(({ id, needs }) => [id, needs]));
+  const found = new Set(lane.needs);
+  for (const id of found) for (const need of needsOf.get(id) ?? []) found.add(need);
+  return found;
+}

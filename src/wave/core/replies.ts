@@ -1,0 +1,92 @@
+import type { Plan } from '../../plan/plan.ts';
+import { NightlaneError } from '../../store/errors.ts';
+import type { Request } from '../inbox.ts';
+import { revised } from './apply.ts';
+import type { Revision, WaveEvent } from './events.ts';
+import { hasEnded, laneState, type WaveState } from './state.ts';
+
+export interface Asked {
+  wave: string;
+  id: string;
+  request: Request;
+  /** For an edit: what it comes to, which takes the parsers of plans to work out. */
+  revision?: Revision;
+  /** The lanes that died along with the last conductor. */
+  cutOff?: string[];
+}
+
+/** The event that answers a request. Pure. */
+export function replyTo(asked: Asked, state: WaveState): WaveEvent {
+  try {
+    return grant(asked, state);
+  } catch (error) {
+    return refusal(asked.id, error);
+  }
+}
+
+export function refusal(request: string, error: unknown): WaveEvent {
+  if (!(error instanceof NightlaneError) || !error.isUsage) throw error;
+  return { type: 'refused', request, message: error.message, hint: error.hint };
+}
+
+function grant({ wave, id, request, revision, cutOff = [] }: Asked, state: WaveState): WaveEvent {
+  const named = (lane?: string) => (lane ? [lane] : [...state.lanes.keys()]);
+  const resumed = (lanes: string[]) => ({ type: 'resumed', request: id, lanes: toReopen(state, lanes) }) as const;
+  switch (request.type) {
+    case 'stop':
+      return {
+        type: 'stopped',
+        request: id,
+        lanes: named(request.lane).filter((lane) => !hasEnded(laneState(state, lane))),
+      };
+    case 'recover':
+      return resumed(cutOff);
+    case 'resume':
+      return { ...resumed(named(request.lane)), note: request.note };
+    case 'approve':
+      requireDisputed(wave, state, request.lane);
+      return { ...resumed([request.lane]), approvedBy: request.by };
+    case 'recall':
+      return { type: 'resumed', request: id, lanes: [request.lane], feedback: request.feedback };
+    case 'add':
+      return { type: 'added', request: id, added: request.lane };
+    case 'edit':
+      requireUnstarted(wave, state, request.lane);
+      if (revision?.order.length !== state.lanes.size)
+        throw new NightlaneError('usage', 'The wave has just got another lane.', 'Try again.');
+      return { type: 'edited', ...revision, request: id, released: toReopen(state, [], revised(state.plan, revision)) };
+  }
+}
+
+/** Those of the named lanes that have failed or wait on something, and the lanes that were skipped for their sake. */
+export function toReopen(state: WaveState, named: string[], plan: Plan = state.plan): string[] {
+  const phaseOf = (id: string) => laneState(state, id).phase.name;
+  const reopened = new Set(named.filter((id) => ['failed', 'standby', 'held'].includes(phaseOf(id))));
+  const mayRun = (id: string) => reopened.has(id) || (phaseOf(id) !== 'failed' && phaseOf(id) !== 'skipped');
+  for (const { id, needs } of plan.order.flatMap((index) => plan.lanes[index] ?? [])) {
+    if (phaseOf(id) === 'skipped' && needs.every(mayRun)) reopened.add(id);
+  }
+  return [...reopened];
+}
+
+export function requireUnstarted(wave: string, state: WaveState, id: string): void {
+  const { phase, progress } = laneState(state, id);
+  if (!progress && (phase.name === 'waiting' || phase.name === 'skipped')) return;
+  throw new NightlaneError(
+    'usage',
+    `${wave}/${id} has ${progress ? 'started' : 'been stopped'}, so its needs cannot change.`,
+    'Only a lane that waits, or was skipped, can be edited.',
+  );
+}
+
+/** Refuses unless the lane's work has met a reviewer, and waits for a person's word. */
+export function requireDisputed(wave: string, state: WaveState, id: string): void {
+  const { phase, progress } = laneState(state, id);
+  const isJudged = progress?.stage === 'review' || progress?.stage === 'arbitrate';
+  if ((phase.name === 'held' || phase.name === 'failed') && isJudged) return;
+  throw new NightlaneError(
+    'usage',
+    `${wave}/${id} is not held or failed by a review, so there is nothing to overrule.`,
+    `A command that waits has an id of its own: nightlane approvals`,
+  );
+}

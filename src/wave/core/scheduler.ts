@@ -1,0 +1,96 @@
+import type { Failure } from '../../lane/progress.ts';
+import type { Lane, Plan } from '../../plan/plan.ts';
+import type { Outlook } from '../conduct/outlook.ts';
+import { overBudget, timeLeft } from './budget.ts';
+import { nextFollowUp } from './follow-up.ts';
+import { hasEnded, laneState, type Phase, type WaveState } from './state.ts';
+
+export type Action =
+  | { type: 'start' | 'add'; lane: Lane }
+  | { type: 'skip'; lane: Lane; need: string }
+  /** `cancel` ends a lane that is not running. `interrupt` has a running one end itself. */
+  | { type: 'cancel' | 'interrupt'; lane: Lane; failure: Failure }
+  | { type: 'stand-by'; resumeAt: string }
+  | { type: 'end' };
+
+/** A lane that is overdue waits on another's first try, perhaps in another wave, and no event tells of that. */
+const SCOUT_CHECK_MS = 1000;
+
+/** What to do next. Pure: the same state and outlook always give the same actions. */
+export function schedule(plan: Plan, state: WaveState, outlook: Outlook): Action[] {
+  const followUp = nextFollowUp(plan, state);
+  if (followUp) return [{ type: 'add', lane: followUp }];
+  const lanes = [...state.lanes.values()];
+  if (lanes.every(hasEnded)) return state.endedAt ? [] : [{ type: 'end' }];
+
+  const actions: Action[] = [];
+  const broken = new Set<string>();
+  const budgetFailure = overBudget(plan, state, outlook);
+  let slots = plan.parallel - lanes.filter(({ phase }) => phase.name === 'active').length;
+  for (const lane of plan.order.flatMap((index) => plan.lanes[index] ?? [])) {
+    const { phase, stop } = laneState(state, lane.id);
+    if (phase.name === 'failed' || phase.name === 'skipped') broken.add(lane.id);
+    if (broken.has(lane.id) || phase.name === 'done') continue;
+    // Waiting for a person costs nothing, so no budget ends it.
+    if (phase.name === 'held' && !stop) continue;
+
+    const failure = stop ?? budgetFailure(lane);
+    const need = lane.needs.find((id) => broken.has(id));
+    if (phase.name === 'active') {
+      if (failure && !stop) actions.push({ type: 'interrupt', lane, failure });
+    } else if (failure || need) {
+      actions.push(failure ? { type: 'cancel', lane, failure } : { type: 'skip', lane, need: need ?? '' });
+      broken.add(lane.id);
+    } else if (slots > 0 && isDue(phase, outlook) && hasNeeds(state, lane)) {
+      actions.push({ type: 'start', lane });
+      slots--;
+    }
+  }
+  return actions.length > 0 ? actions : announcement(plan, state, outlook.now);
+}
+
+/** When the first lane wakes, if nothing runs or can start before then. */
+export function standsByUntil(plan: Plan, state: WaveState): string | undefined {
+  const times: string[] = [];
+  for (const lane of plan.lanes) {
+    const { phase } = laneState(state, lane.id);
+    if (phase.name === 'active' || (phase.name === 'waiting' && hasNeeds(state, lane))) return undefined;
+    if (phase.name === 'standby') times.push(phase.resumeAt);
+  }
+  return times.sort()[0];
+}
+
+/** Milliseconds until time alone changes what there is to do. */
+export function nextAlarm(plan: Plan, state: WaveState, now: number, scoutCheckMs = SCOUT_CHECK_MS): number {
+  const waits = plan.lanes.flatMap(({ id, budget }) => {
+    const { phase, meter } = laneState(state, id);
+    const untilDue = phase.name === 'standby' ? Date.parse(phase.resumeAt) - now : Number.POSITIVE_INFINITY;
+    return [untilDue > 0 ? untilDue : scoutCheckMs, timeLeft(budget, meter, now)];
+  });
+  return [...waits, timeLeft(plan.budget, state.meter, now)].reduce(
+    (least, wait) => (wait > 0 && wait < least ? wait : least),
+    Number.POSITIVE_INFINITY,
+  );
+}
+
+/** A lane that waits for a limit wakes early once another has got through, and late while another is trying. */
+function isDue(phase: Phase, { now, standing }: Outlook): boolean {
+  if (phase.name !== 'standby') return true;
+  const account = phase.account === undefined ? undefined : standing(phase.account);
+  return account === 'open' || (account !== 'scouting' && now >= Date.parse(phase.resumeAt));
+}
+
+function hasNeeds(state: WaveState, { needs }: Lane): boolean {
+  return needs.every((id) => laneState(state, id).phase.name === 'done');
+}
+
+/** Each wait for a limit is announced once. The short waits of an outage are not. */
+function announcement(plan: Plan, state: WaveState, now: number): Action[] {
+  const resumeAt = standsByUntil(plan, state);
+  const isForLimit = [...state.lanes.values()].some(
+    ({ phase }) => phase.name === 'standby' && phase.account && phase.resumeAt === resumeAt,
+  );
+  return resumeAt && isForLimit && resumeAt !== state.announced && Date.parse(resumeAt) > now
+    ? [{ type: 'stand-by', resumeAt }]
+    : [];
+}

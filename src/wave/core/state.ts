@@ -1,0 +1,81 @@
+import type { Aftermath, Failure, Progress } from '../../lane/progress.ts';
+import type { Plan } from '../../plan/plan.ts';
+import type { Reopening } from './events.ts';
+import { type Meter, newMeter } from './meter.ts';
+
+export type Phase =
+  | ({ name: 'waiting'; resumedFrom?: Failure } & Reopening)
+  | { name: 'active'; held?: string }
+  | { name: 'standby'; failure: Failure; resumeAt: string; account?: string }
+  | { name: 'done' }
+  | { name: 'held' | 'failed' | 'skipped'; failure: Failure };
+
+export interface LaneState extends Aftermath {
+  phase: Phase;
+  /** Absent until the lane first starts. */
+  progress?: Progress;
+  /** Set when the lane must stop, to the failure that it will end on. */
+  stop?: Failure;
+  meter: Meter;
+  startedAt?: string;
+  endedAt?: string;
+}
+
+/** Something that the `notify` command is to hear of. */
+export interface Notice {
+  event: 'ended' | 'standby' | 'needs-person';
+  lane?: string;
+  reason?: string;
+}
+
+export interface WaveState {
+  plan: Plan;
+  lanes: Map<string, LaneState>;
+  answered: Set<string>;
+  refused: Map<string, { message: string; hint: string }>;
+  /** The agents that cannot sign in or pay, with the failure for the lanes that would call them. */
+  barred: Map<string, Failure>;
+  held: Set<string>;
+  meter: Meter;
+  notices: Notice[];
+  /** The `resumeAt` of the last standby that was announced. */
+  announced?: string;
+  conductor?: number;
+  /** Of a cluster wave: its latest workflow, and the last entry taken from that. */
+  workflow?: string;
+  serial: number;
+  missing: string[];
+  warnings: Set<string>;
+  endedAt?: string;
+}
+
+export function initialState(plan: Plan): WaveState {
+  const lanes = new Map(plan.lanes.map(({ id }) => [id, unstarted()]));
+  return {
+    plan,
+    lanes,
+    serial: 0,
+    refused: new Map(),
+    answered: new Set(),
+    barred: new Map(),
+    held: new Set(),
+    meter: newMeter(),
+    notices: [],
+    missing: [],
+    warnings: new Set(),
+  };
+}
+
+export function unstarted(): LaneState {
+  return { phase: { name: 'waiting' }, meter: newMeter(), leftovers: [], strangers: [], notes: [] };
+}
+
+export function laneState({ lanes }: WaveState, id: string): LaneState {
+  const lane = lanes.get(id);
+  if (!lane) throw new Error(`the journal names a lane "${id}" that is not in the plan`);
+  return lane;
+}
+
+export function hasEnded({ phase }: LaneState): boolean {
+  return phase.name === 'done' || phase.name === 'failed' || phase.name === 'skipped';
+}

@@ -1,0 +1,63 @@
+import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { MESSAGE_CUT } from '../../lane/messages.ts';
+import { lanePaths } from '../../lane/paths.ts';
+import { NightlaneError } from '../../store/errors.ts';
+import { ifThere } from '../../store/files.ts';
+import type { Wave } from '../wave.ts';
+import type { LaneStatus } from './lane-status.ts';
+import { morningReport } from './report.ts';
+import { waveStatus } from './status.ts';
+
+export interface Collection {
+  wave: string;
+  out: string;
+  /** The path of the Markdown report. */
+  report: string;
+  lanes: Collected[];
+}
+
+export interface Collected extends Pick<LaneStatus, 'id' | 'state'> {
+  /** Null if there was nothing to collect. */
+  file: string | null;
+  suspect: boolean;
+  /** Why the message is suspect, or why there is none. */
+  reason?: string;
+}
+
+/** Writes each finished lane's final message to `ID.md`, and the report beside them. */
+export async function collect(wave: Wave, folder = join(wave.dir, 'collected')): Promise<Collection> {
+  const out = resolve(folder);
+  if (ifThere(() => statSync(out))?.isDirectory() === false) {
+    throw new NightlaneError('usage', `${out} is a file.`, 'Give --out a folder; it need not exist.');
+  }
+  mkdirSync(out, { recursive: true });
+  const status = waveStatus(wave);
+  const lanes = status.lanes.map((lane): Collected => {
+    const { id, state } = lane;
+    const isFinished = state === 'done' || state === 'failed';
+    const message = isFinished ? ifThere(() => readFileSync(lanePaths(wave.dir, id).message)) : undefined;
+    if (message === undefined) {
+      const unfinished =
+        status.state === 'interrupted' ? 'its wave is interrupted; resume that first' : `it is still ${state}`;
+      const reason = isFinished || state === 'skipped' ? `it never ran: ${lane.reason}` : unfinished;
+      return { id, state, file: null, suspect: false, reason };
+    }
+    const file = join(out, `${id}.md`);
+    writeFileSync(file, message);
+    const reason = doubtAbout(lane, message.toString());
+    return { id, state, file, suspect: reason !== undefined, reason };
+  });
+  // No lane's id begins with an underscore.
+  const report = join(out, lanes.some(({ id }) => id === 'report') ? '_report.md' : 'report.md');
+  writeFileSync(report, await morningReport(wave));
+  return { wave: wave.name, out, report, lanes };
+}
+
+function doubtAbout({ state, cause, reason, leftovers, notes }: LaneStatus, message: string): string | undefined {
+  if (state === 'failed') return `it failed (${cause}): ${reason}`;
+  if (message.trim() === '') return 'it said nothing';
+  if (leftovers.some(({ how }) => how !== 'closed'))
+    return 'it did not end cleanly: it left a process that ignored TERM';
+  return notes.find((note) => note === MESSAGE_CUT);
+}

@@ -1,0 +1,34 @@
+import { diffCommits } from '../../git/diff.ts';
+import { branchTip, laneBranch, waveBranch } from '../../git/refs.ts';
+import { NightlaneError } from '../../store/errors.ts';
+import { hasEnded, laneState } from '../core/state.ts';
+import type { Target } from '../find.ts';
+import { JournalReader } from '../journal.ts';
+
+export interface Diff {
+  /** Null if there is no commit to compare. */
+  base: string | null;
+  head: string | null;
+  patch: Buffer;
+  /** What the patch leaves out. */
+  note?: string;
+}
+
+/** What a wave has merged, or what one lane has committed, whether or not that was merged. */
+export async function diffOf({ wave, lane }: Target): Promise<Diff> {
+  const state = lane && laneState(new JournalReader(wave).state, lane.id);
+  const base = state ? state.progress?.base : wave.git?.base;
+  if (!wave.git || !base || lane?.write === false) {
+    const note = lane?.write ? `${lane.id} has not started.` : `${lane?.id ?? wave.name} does not write.`;
+    return { base: null, head: null, patch: Buffer.alloc(0), note };
+  }
+
+  const repository = { gitDir: wave.git.commonDir };
+  const branch = lane ? laneBranch(wave.name, lane.id) : waveBranch(wave.name);
+  const head = (await branchTip(repository, branch)) ?? state?.progress?.commit;
+  if (!head)
+    throw new NightlaneError('not-found', `The branch ${branch} has been deleted.`, 'If you merged it, see: git log');
+  const note =
+    state && !hasEnded(state) ? `${lane?.id} is still at work; this is what it has committed so far.` : undefined;
+  return { base, head, patch: await diffCommits(repository, base, head), note };
+}

@@ -1,0 +1,153 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { ADAPTERS } from '../../agents/adapters/index.ts';
+import { readDigest } from '../../agents/digest.ts';
+import { type TotalUsage, totalUsage } from '../../agents/usage.ts';
+import { type LoggedVerdict, readRefusals } from '../../gate/asking/verdict-log.ts';
+import { laneBranch } from '../../git/refs.ts';
+import { describeEnding } from '../../job/describe.ts';
+import { tailOf } from '../../job/output.ts';
+import { hasKeeper, readJob } from '../../job/record.ts';
+import { lanePaths } from '../../lane/paths.ts';
+import type { Aftermath, Failure, Progress, Stage } from '../../lane/progress.ts';
+import { agentOf, conversationsIn, dialoguesIn, isSpoken, partAt } from '../../lane/roles.ts';
+import { quoteCommand } from '../../os/programs.ts';
+import type { Lane } from '../../plan/plan.ts';
+import { type Approval, holdReason } from '../approvals.ts';
+import { progressNow } from '../conduct/outlook.ts';
+import type { LaneState } from '../core/state.ts';
+import type { Wave } from '../wave.ts';
+
+export interface LaneStatus extends Partial<Failure>, TotalUsage, Aftermath {
+  id: string;
+  state: 'waiting' | 'running' | 'held' | 'standby' | 'verifying' | 'done' | 'failed' | 'skipped';
+  resumeAt?: string;
+  /** Set while the lane's processes have their grace period. */
+  stopping?: boolean;
+  needs: string[];
+  attempts: number;
+  resumes: number;
+  startedAt?: string;
+  endedAt?: string;
+  /** While the lane is live. */
+  stage?: Stage;
+  /** Why its last attempt did not pass. */
+  setback?: string;
+  port?: number;
+  /** The port of each of its services. */
+  services?: Record<string, number>;
+  /** The last thing that a live lane was seen to do. */
+  activity?: string;
+  /** On a cluster, the worker that has it, or last had it. */
+  worker?: string;
+  agent?: string;
+  session?: string;
+  /** The shell command that opens a failed lane's conversation in its agent. */
+  conversation?: string;
+  /** What the check of a writing lane's journeys came to. `skipped` means that there are none. */
+  check?: Progress['check'];
+  /** The last verdict on its work. */
+  review?: Progress['review'];
+  /** The lane whose arbiter added this one. */
+  follows?: string;
+  branch?: string;
+  worktree?: string;
+  /** Its commands that wait for a person. */
+  approvals: Approval[];
+  /** How many commands the gate has refused, and the last few. */
+  refused: number;
+  refusals: Pick<LoggedVerdict, 'at' | 'command' | 'rule' | 'reason'>[];
+}
+
+interface WaveFacts {
+  isCrewed: boolean;
+  approvals: Approval[];
+}
+
+const VERIFYING: Stage[] = ['commit', 'accept', 'check', 'review', 'arbitrate', 'merge', 'finish'];
+const REFUSALS_SHOWN = 5;
+const LONGEST_REFUSED = 300;
+
+export function laneStatus(wave: Wave, lane: Lane, state: LaneState, facts: WaveFacts): LaneStatus {
+  const { isCrewed } = facts;
+  const { phase, progress, leftovers, strangers, notes, startedAt, endedAt } = state;
+  const latest = progressNow(wave, lane, state);
+  const writer = partAt(lane, latest, 'work');
+  // The journal hears of a question only from a conductor, and there may be none.
+  const approvals = facts.approvals.filter((each) => each.lane === lane.id);
+  const held = approvals[0] ? holdReason(approvals[0]) : phase.name === 'active' ? phase.held : undefined;
+  const refusals = progress ? readRefusals(lanePaths(wave.dir, lane.id).verdicts) : [];
+  return {
+    id: lane.id,
+    state: held ? 'held' : stateName(state),
+    ...('failure' in phase ? phase.failure : {}),
+    ...(held ? { reason: held } : {}),
+    resumeAt: phase.name === 'standby' ? phase.resumeAt : undefined,
+    stopping: phase.name === 'active' && state.stop ? true : undefined,
+    needs: lane.needs,
+    attempts: progress?.attempts ?? 0,
+    resumes: dialoguesIn(progress).reduce((sum, { resumes }) => sum + resumes, 0),
+    stage: phase.name === 'active' ? progress?.stage : undefined,
+    setback: phase.name === 'active' ? progress?.setback : undefined,
+    port: phase.name === 'active' ? progress?.port : undefined,
+    services: phase.name === 'active' ? progress?.services : undefined,
+    startedAt,
+    endedAt,
+    activity: phase.name === 'active' && progress ? (isCrewed ? activityOf : fateOf)(wave, lane, progress) : undefined,
+    worker: progress?.worker,
+    agent: writer && agentOf(writer).name,
+    session: writer?.dialogue.conversations.at(-1)?.session,
+    conversation: phase.name === 'failed' && progress ? conversationCommand(wave, lane, progress) : undefined,
+    ...totalUsage(conversationsIn(latest).map(({ usage }) => usage)),
+    check: progress?.check,
+    review: progress?.review,
+    follows: lane.follows,
+    branch: lane.write && progress?.base ? laneBranch(wave.name, lane.id) : undefined,
+    worktree: [progress?.worktree?.path].find((path) => path && existsSync(path)),
+    approvals,
+    refused: refusals.length,
+    refusals: refusals
+      .slice(-REFUSALS_SHOWN)
+      .map(({ at, command, rule, reason }) => ({ at, command: command.slice(0, LONGEST_REFUSED), rule, reason })),
+    leftovers,
+    strangers,
+    notes: [...dialoguesIn(progress).flatMap(({ moves = [] }) => moves), ...notes],
+  };
+}
+
+function stateName({ phase, progress }: LaneState): LaneStatus['state'] {
+  if (phase.name !== 'active') return phase.name;
+  return progress && VERIFYING.includes(progress.stage) ? 'verifying' : 'running';
+}
+
+function activityOf(wave: Wave, { id, queue }: Lane, progress: Progress): string {
+  if (wave.cluster && !progress.worker) return `waits for a worker${queue ? ` of the queue ${queue}` : ''}`;
+  const { stage, commands } = progress;
+  if (stage === 'setup' || stage === 'accept') return `${stage}: ${commands[0]}`;
+  if (!isSpoken(stage)) return stage;
+  const dir = lanePaths(wave.dir, id).job(progress);
+  const digest = readDigest(dir);
+  const last = digest ? (digest.activity ?? '') : tailOf(dir, 'stdout', 1, 200) || tailOf(dir, 'stderr', 1, 200);
+  return stage === 'work' ? last : [stage, last].filter(Boolean).join(': ');
+}
+
+/** With no conductor, a lane gets no further than the end of its job. */
+function fateOf(wave: Wave, lane: Lane, progress: Progress): string {
+  if (wave.cluster) return 'it goes on in the cluster, and this is the last that was heard of it';
+  const dir = lanePaths(wave.dir, lane.id).job(progress);
+  if (hasKeeper(dir)) return activityOf(wave, lane, progress);
+  const job = readJob(dir);
+  const fate = job
+    ? `its ${progress.stage} ${job.state === 'ended' ? describeEnding(job) : 'lost its keeper'}`
+    : 'nothing of it runs';
+  return `${fate}; it waits for a conductor`;
+}
+
+function conversationCommand(wave: Wave, { task }: Lane, progress: Progress): string | undefined {
+  const { agent: name, session } = progress.dialogue.conversations.at(-1) ?? {};
+  const agent = task.kind === 'agent' ? [task.agent, ...task.fallback].find((each) => each.name === name) : undefined;
+  const args = agent && session ? ADAPTERS[agent.kind].reopen?.(session) : undefined;
+  if (!agent || !args) return undefined;
+  const folder = progress.worktree ? join(progress.worktree.path, wave.git?.subfolder ?? '') : wave.project;
+  return `${quoteCommand(['cd', folder])} && ${quoteCommand([...agent.argv, ...args])}`;
+}

@@ -1,0 +1,124 @@
+import { formatCost } from '../../agents/usage.ts';
+import { plural } from '../../basics/wording.ts';
+import { type DiffSize, diffSize } from '../../git/diff.ts';
+import { isAncestor } from '../../git/refs.ts';
+import type { Lane } from '../../plan/plan.ts';
+import { laneState } from '../core/state.ts';
+import { JournalReader } from '../journal.ts';
+import type { Wave } from '../wave.ts';
+import type { LaneStatus } from './lane-status.ts';
+import { block, code, grid, list, prose } from './markdown.ts';
+import { type WaveStatus, waveStatus } from './status.ts';
+
+interface Entry {
+  lane: Lane;
+  status: LaneStatus;
+  size?: DiffSize;
+  /** Whether the wave's branch holds its work now. Undefined if it has none. */
+  isOnBranch?: boolean;
+}
+
+const GAP = 'not checked: ';
+const LEFTOVERS_SHOWN = 10;
+const FATES = { closed: 'stopped', forced: 'stopped by force', failed: '**could not be stopped**' };
+
+/** The whole wave in Markdown, for the description of a pull request. */
+export async function morningReport(wave: Wave): Promise<string> {
+  const journal = new JournalReader(wave);
+  const whole = waveStatus(wave, journal);
+  const entries: Entry[] = [];
+  for (const [index, status] of whole.lanes.entries()) {
+    const lane = journal.state.plan.lanes[index] as Lane;
+    const { base, commit } = laneState(journal.state, lane.id).progress ?? {};
+    const repository = { gitDir: wave.git?.commonDir ?? '' };
+    const size = base && commit ? await diffSize(repository, base, commit).catch(() => undefined) : undefined;
+    const isOnBranch =
+      commit && commit !== base
+        ? await isAncestor(repository, commit, `refs/heads/${whole.branch}`).catch(() => false)
+        : undefined;
+    entries.push({ lane, status, size, isOnBranch });
+  }
+  const gaps = [...entries.flatMap(gapsOf), ...[...whole.warnings, ...whole.notes].map(prose)];
+  const sections = [
+    `# ${wave.name}: ${whole.state}`,
+    [summaryOf(whole), wave.plan.approach && prose(wave.plan.approach)].filter(Boolean).join('\n\n'),
+    grid(['Lane', 'Outcome', 'Diff', 'Attempts', 'Cost', 'Refusals', 'Leftovers'], entries.map(rowOf)),
+    ...entries.flatMap(sectionOf),
+    '## Not checked',
+    gaps.length > 0 ? list(gaps) : 'Nothing but what the commands and journeys above do not exercise.',
+    '## To merge',
+    entries.some(({ status, isOnBranch }) => status.state === 'done' && isOnBranch)
+      ? block(`git merge ${whole.branch}`, 'sh')
+      : 'No checked work is on the branch, so there is nothing to merge.',
+  ];
+  return `${sections.join('\n\n')}\n`;
+}
+
+function summaryOf(whole: WaveStatus): string {
+  const { lanes, branch, base, endedAt } = whole;
+  const done = lanes.filter(({ state }) => state === 'done').length;
+  return [
+    `${done} of ${plural(lanes.length, 'lane')} done${endedAt ? '' : ' so far: the wave has not ended'}.`,
+    branch && base && `The branch ${code(branch)} starts from ${code(base.slice(0, 8))}.`,
+    lanes.some(usesAgent) && `Cost: ${formatCost(whole)}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function usesAgent({ agent, review, attempts }: LaneStatus): boolean {
+  return attempts > 0 && (agent ?? review) !== undefined;
+}
+
+function rowOf({ lane, status, size, isOnBranch }: Entry): string[] {
+  const { id, state, cause, attempts, refused, leftovers } = status;
+  const diff = size && `${plural(size.files, 'file')}, +${size.added} −${size.removed}`;
+  return [
+    id,
+    cause ? `${state} (${cause})` : state,
+    diff ? diff + (isOnBranch ? '' : ', not on the branch') : '',
+    String(attempts),
+    usesAgent(status) || (lane.review && attempts > 0) ? formatCost(status) : '',
+    String(refused),
+    String(leftovers.length),
+  ];
+}
+
+function sectionOf({ lane, status }: Entry): string[] {
+  const { state, reason, remedy, stdout, stderr, check, review, refused, refusals, leftovers, notes } = status;
+  const hasPassed = state === 'done' || status.cause === 'review';
+  const facts = [
+    lane.follows && `Added by the arbiter of ${lane.follows}.`,
+    reason && `Why: ${prose(reason)}`,
+    remedy && `Next: ${prose(remedy)}`,
+    lane.accept.length > 0 && `Acceptance${hasPassed ? ' passed' : ' asked for'}: ${lane.accept.map(code).join(', ')}`,
+    check && check !== 'skipped' && `Journeys, before against after: ${check}`,
+    review &&
+      `Review: ${review.verdict} by the ${review.role} ${prose(review.by)}${review.reason
+        .split('\n')
+        .filter(Boolean)
+        .map((line) => `\n  - ${prose(line.replace(/^- /, ''))}`)
+        .join('')}`,
+    ...refusals.map(({ command, rule }) => `Refused by the gate (${rule}): ${code(command)}`),
+    refused > refusals.length && `And ${plural(refused - refusals.length, 'earlier refusal')}.`,
+    ...leftovers.slice(0, LEFTOVERS_SHOWN).map(({ command, how }) => `Leftover, ${FATES[how]}: ${code(command)}`),
+    leftovers.length > LEFTOVERS_SHOWN && `And ${leftovers.length - LEFTOVERS_SHOWN} more.`,
+    ...notes.filter((note) => !note.startsWith(GAP)).map(prose),
+  ].flatMap((fact) => fact || []);
+  const evidence = status.cause === 'review' ? '' : [stdout, stderr].filter(Boolean).join('\n');
+  return facts.length > 0 ? [`## ${lane.id}`, list(facts), ...(evidence ? [block(evidence)] : [])] : [];
+}
+
+function gapsOf({ lane, isOnBranch, status: { state, check, notes } }: Entry): string[] {
+  if (state !== 'done')
+    return [`${lane.id} is not done (${state})${isOnBranch ? ', **and yet its work is on the branch**' : ''}.`];
+  if (isOnBranch === false)
+    return [`${lane.id} landed, but **the branch has since been moved or deleted**, and no longer holds its work.`];
+  const missing = [
+    lane.accept.length === 0 && 'it has no acceptance command',
+    check !== 'passed' && 'no journeys are configured, so nothing shows that what worked still works',
+    !lane.review && 'no reviewer has read it',
+  ].flatMap((each) => (lane.write && each) || []);
+  const gaps = notes.flatMap((note) => (note.startsWith(GAP) ? prose(note.slice(GAP.length)) : []));
+  return missing.length + gaps.length > 0 ? [`${lane.id}: ${[...missing, ...gaps].join('; ')}.`] : [];
+}

@@ -1,0 +1,75 @@
+import { type TotalUsage, totalUsage } from '../../agents/usage.ts';
+import { waveBranch } from '../../git/refs.ts';
+import { hasCrew } from '../../job/crew.ts';
+import { approvalsOf } from '../approvals.ts';
+import { standsByUntil } from '../core/scheduler.ts';
+import { laneState } from '../core/state.ts';
+import { JournalReader } from '../journal.ts';
+import { failedNotices } from '../notices.ts';
+import type { Wave } from '../wave.ts';
+import { type LaneStatus, laneStatus } from './lane-status.ts';
+
+/** The one value that the terminal and `--json` both show. */
+export interface WaveStatus extends TotalUsage {
+  wave: string;
+  state: 'running' | 'standby' | 'interrupted' | 'done' | 'failed';
+  /** When the first lane wakes, if all that can run stand by. */
+  resumeAt?: string;
+  /** Null if no lane has a worktree. */
+  branch: string | null;
+  base: string | null;
+  project: string;
+  startedAt: string;
+  endedAt?: string;
+  /** The pid of the latest conductor, while the wave has one. */
+  conductor?: number;
+  /** The id of its latest workflow, if it runs on a cluster. */
+  workflow?: string;
+  notes: string[];
+  /** Credential variables that the wave had at its start, and that whoever revived it lacked. */
+  missingVariables: string[];
+  /** What has gone wrong outside any lane. */
+  warnings: string[];
+  lanes: LaneStatus[];
+}
+
+/** Reads, and starts nothing. */
+export function waveStatus(wave: Wave, journal = new JournalReader(wave)): WaveStatus {
+  // The lock is looked at before the journal's end, or a conductor that just finished would seem to have died.
+  const isCrewed = !journal.catchUp().endedAt && hasCrew(wave);
+  const state = journal.catchUp();
+  const approvals = approvalsOf(wave, state);
+  const lanes = state.plan.lanes.map((lane) =>
+    laneStatus(wave, lane, laneState(state, lane.id), { isCrewed, approvals }),
+  );
+  const resumeAt = standsByUntil(state.plan, state);
+  const missingVariables = state.missing;
+  const lacking = `The wave was started with ${missingVariables.join(', ')}, which its present conductor was not given. Set that and run: nightlane resume ${wave.name}`;
+  const outcome = lanes.every((lane) => lane.state === 'done') ? 'done' : 'failed';
+  return {
+    wave: wave.name,
+    state: state.endedAt ? outcome : isCrewed ? (resumeAt ? 'standby' : 'running') : 'interrupted',
+    resumeAt,
+    branch: wave.git ? waveBranch(wave.name) : null,
+    base: wave.git?.base ?? null,
+    project: wave.project,
+    startedAt: wave.startedAt,
+    endedAt: state.endedAt,
+    conductor: isCrewed && !state.endedAt ? state.conductor : undefined,
+    ...waveUsage(lanes),
+    workflow: state.workflow,
+    notes: wave.notes,
+    missingVariables,
+    warnings: [...state.warnings, ...(missingVariables.length > 0 ? [lacking] : []), ...failedNotices(wave, state)],
+    lanes,
+  };
+}
+
+function waveUsage(lanes: LaneStatus[]): TotalUsage {
+  const spenders = lanes.filter(
+    ({ agent, session, tokens, attempts, state, review }) =>
+      session ?? tokens ?? review ?? (agent && attempts > 0 && state !== 'standby'),
+  );
+  const { knownCost } = totalUsage(spenders.map((lane) => ({ ...lane, cost: lane.knownCost })));
+  return { ...totalUsage(spenders), knownCost };
+}

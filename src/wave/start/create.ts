@@ -1,0 +1,98 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { attend } from '../../gate/asking/audience.ts';
+import { manifestOf } from '../../gate/policy/manifest.ts';
+import { moveBranch, waveBranch, wavesWithBranches } from '../../git/refs.ts';
+import { awaitCrewLock, startCrew } from '../../job/crew.ts';
+import { recoverLostJobs } from '../../job/recover.ts';
+import { errnoOf } from '../../os/errno.ts';
+import { rename } from '../../os/files.ts';
+import type { Lock } from '../../os/lock.ts';
+import { ungatedAgents } from '../../plan/notes.ts';
+import { NightlaneError } from '../../store/errors.ts';
+import { writeRecord } from '../../store/files.ts';
+import { makeFolder, realHome, stateHome } from '../../store/home.ts';
+import { waveNames } from '../find.ts';
+import { type Snapshot, type Wave, wavePaths, wavesFolder } from '../wave.ts';
+import type { Draft } from './draft.ts';
+
+/** Gives a draft its name, its folder and its branch, and hands it to a conductor. `attended`: a person watches this process. */
+export async function createWave(draft: Draft, { attended = false } = {}): Promise<Wave> {
+  makeFolder(stateHome());
+  await recoverLostJobs(realHome());
+  const folder = makeFolder(wavesFolder(realHome(), draft.project));
+  const lost = new Set<string>();
+  for (;;) {
+    const name = await chooseName(draft, lost);
+    const snapshot: Snapshot = { ...draft.snapshot, name, startedAt: new Date().toISOString() };
+    const wave = { ...snapshot, dir: join(folder, name) };
+    const lock = await claimFolder(folder, snapshot);
+    if (lock && (await claimBranch(wave, lock))) {
+      if (attended) attend(wave.dir);
+      startCrew('conductor', wave, lock);
+      return wave;
+    }
+    lost.add(name);
+  }
+}
+
+/** The name that the wave would get now. */
+export async function chooseName(
+  { project, snapshot: { git }, name }: Draft,
+  lost = new Set<string>(),
+): Promise<string> {
+  const waves = new Set([...waveNames(wavesFolder(realHome(), project)), ...lost]);
+  const branches = git ? await wavesWithBranches({ gitDir: git.commonDir }) : new Set();
+  const isFree = (candidate: string) => !waves.has(candidate) && !branches.has(candidate);
+  if ('exactly' in name) {
+    if (isFree(name.exactly)) return name.exactly;
+    const holder = waves.has(name.exactly) ? 'a wave' : 'the branches of a wave';
+    throw new NightlaneError(
+      'name-taken',
+      `This project already has ${holder} named ${name.exactly}.`,
+      'Choose another with --wave, or leave --wave out to get a free one.',
+    );
+  }
+  for (let number = 1; ; number++) {
+    const candidate = number === 1 ? name.stem : `${name.stem}-${number}`;
+    if (isFree(candidate)) return candidate;
+  }
+}
+
+/** The folder appears whole and locked, by a rename that only one of two rivals can win. */
+async function claimFolder(folder: string, snapshot: Snapshot): Promise<Lock | undefined> {
+  const staging = mkdtempSync(join(folder, '.new-'));
+  const paths = wavePaths(staging);
+  const lock = await awaitCrewLock(staging);
+  try {
+    makeFolder(paths.inbox);
+    writeFileSync(paths.journal, '', { mode: 0o600 });
+    writeRecord(paths.manifest, manifestOf(snapshot.policy, ungatedAgents(snapshot.plan)));
+    writeRecord(paths.snapshot, snapshot, { durable: true });
+    // Windows cannot rename a folder in which a file is open.
+    if (process.platform === 'win32') lock.release();
+    rename(staging, join(folder, snapshot.name));
+    return process.platform === 'win32' ? awaitCrewLock(join(folder, snapshot.name)) : lock;
+  } catch (error) {
+    if (process.platform !== 'win32') lock.release();
+    rmSync(staging, { recursive: true, force: true });
+    if (errnoOf(error) === 'ENOTEMPTY' || errnoOf(error) === 'EEXIST') return undefined;
+    throw error;
+  }
+}
+
+/** Two projects in one repository may race for a branch. The loser gives up its folder. */
+async function claimBranch({ dir, name, git }: Wave, lock: Lock): Promise<boolean> {
+  let claimed = false;
+  try {
+    claimed =
+      !git ||
+      (await moveBranch({ gitDir: git.commonDir, settings: git.settings }, waveBranch(name), undefined, git.base));
+    return claimed;
+  } finally {
+    if (!claimed) {
+      lock.release();
+      rmSync(dir, { recursive: true, force: true });
+    }
+  }
+}

@@ -1,0 +1,98 @@
+import { posix } from 'node:path';
+import type { Config } from '../../config/config.ts';
+import { CONFIG_FILE } from '../../config/names.ts';
+import { inferSetup } from '../../config/setup.ts';
+import { git, readPrograms, tryGit } from '../../git/command.ts';
+import { identitySettings } from '../../git/commit.ts';
+import { listIncluded } from '../../git/include.ts';
+import type { ProgramSettings } from '../../git/programs.ts';
+import type { Project, Repository } from '../../git/project.ts';
+import { branchTip, resolveCommit } from '../../git/refs.ts';
+import { findProgram } from '../../os/programs.ts';
+import { NightlaneError } from '../../store/errors.ts';
+import type { WaveGit } from '../wave.ts';
+
+interface Base {
+  repository: Repository;
+  commit: string;
+}
+
+/** The commit that worktrees would start from, or why there is none. */
+export async function resolveBase(project: Project, ref: string | undefined): Promise<Base | { whyNot: string }> {
+  const { repository } = project;
+  const commit = repository && (await resolveCommit({ gitDir: repository.gitDir }, ref ?? 'HEAD'));
+  if (repository && commit) return { repository, commit };
+  if (ref !== undefined) {
+    throw new NightlaneError(
+      'usage',
+      `--base ${ref} names no commit here.`,
+      'Give a branch, a tag or a commit of this repository.',
+    );
+  }
+  return { whyNot: repository ? 'this repository has no commit yet; make one first' : project.whyPlain };
+}
+
+export async function draftGit(
+  { repository, commit }: Base,
+  config: Config,
+): Promise<{ git: WaveGit; notes: string[] }> {
+  const { commonDir, gitDir, root, subfolder } = repository;
+  const checkout = { gitDir, workTree: root };
+  await refuseBlockingBranches(repository);
+  const [programs, settings, changes, listing, included, usesLfs] = await Promise.all([
+    readPrograms(checkout),
+    identitySettings(checkout),
+    git(checkout, ['status', '--porcelain', '--untracked-files=normal']),
+    git(checkout, ['--literal-pathspecs', 'ls-tree', '-z', '--name-only', commit, `${subfolder || '.'}/`]),
+    listIncluded(repository),
+    tryGit(checkout, ['grep', '--quiet', 'filter=lfs', commit, '--', ':(glob)**/.gitattributes']),
+  ]);
+
+  const notes = [];
+  const files = listing.split('\0').map((path) => path.slice(path.lastIndexOf('/') + 1));
+  const { lockfile, command: inferred } = inferSetup(files) ?? {};
+  if (!config.setup && inferred)
+    notes.push(
+      `Each worktree is set up with "${inferred}", inferred from ${lockfile}. To change that for new waves, set "setup" in nightlane.yaml.`,
+    );
+  if (!config.setup && !inferred && subfolder)
+    notes.push(
+      `${subfolder} has no lockfile, so worktrees get no setup. If they need one, set "setup" in nightlane.yaml.`,
+    );
+  if (changes)
+    notes.push(`Worktrees start from commit ${commit.slice(0, 8)}. Your uncommitted changes are not in them.`);
+  if (changes.split('\n').some((line) => line.endsWith(` ${posix.join(subfolder, CONFIG_FILE)}`)))
+    notes.push(
+      `Lanes are checked by the journeys in the committed ${CONFIG_FILE}. Commit it for its new ones to apply.`,
+    );
+  if (usesLfs.code === 0) notes.push(...lfsNotes(programs));
+  const hasSubmodules = (await tryGit(checkout, ['cat-file', '-e', `${commit}:.gitmodules`])).code === 0;
+  const extras = hasSubmodules || included.length > 0 ? { root, included, hasSubmodules } : undefined;
+  const setup = config.setup ?? (inferred ? [inferred] : []);
+  return { git: { commonDir, subfolder, base: commit, setup, settings, programs, extras }, notes };
+}
+
+function lfsNotes(programs: ProgramSettings): string[] {
+  if (!Object.keys(programs).some((key) => key.startsWith('filter.lfs.')))
+    return [
+      'This repository uses Git LFS, which is not set up here, so worktrees hold only its pointers. Run: git lfs install',
+    ];
+  if (findProgram('git-lfs', process.env, '/')) return [];
+  throw new NightlaneError(
+    'invalid-config',
+    'This repository uses Git LFS, and git-lfs is not installed.',
+    'Nothing was started. Install it.',
+  );
+}
+
+/** Git cannot have both a branch `a` and a branch `a/b`. */
+async function refuseBlockingBranches({ gitDir }: Repository): Promise<void> {
+  for (const branch of ['nightlane', 'nightlane-lanes']) {
+    if (!(await branchTip({ gitDir }, branch))) continue;
+    throw new NightlaneError(
+      'name-taken',
+      `The branch "${branch}" keeps git from making branches under ${branch}/.`,
+      `Rename it: git branch -m ${branch} ${branch}-old`,
+    );
+  }
+}
