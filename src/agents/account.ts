@@ -1,9 +1,10 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasKeeper, readJob } from '../job/record.ts';
-import { awaitLock } from '../os/lock.ts';
+import { withLock } from '../os/lock.ts';
 import { readRecord, writeRecord } from '../store/files.ts';
 import { makeFolder } from '../store/home.ts';
+import { homePaths } from '../store/layout.ts';
 import { readDigest } from './digest.ts';
 
 export interface Cooldown {
@@ -29,7 +30,7 @@ export class Account {
   readonly #path: string;
 
   constructor(home: string, agent: string) {
-    this.#folder = join(home, 'accounts');
+    this.#folder = homePaths(home).accounts;
     this.#path = join(this.#folder, `${encodeURIComponent(agent)}.json`);
   }
 
@@ -76,15 +77,12 @@ export class Account {
 
   async #change(update: (cooldown: Cooldown | undefined, standing: Standing) => Cooldown | undefined): Promise<void> {
     makeFolder(this.#folder);
-    const lock = await awaitLock(`${this.#path}.lock`);
-    try {
+    await withLock(`${this.#path}.lock`, () => {
       const { cooldown, standing } = this.read();
       const next = update(cooldown, standing);
       if (!next) rmSync(this.#path, { force: true });
       else if (next !== cooldown) writeRecord(this.#path, next, { durable: true });
-    } finally {
-      lock.release();
-    }
+    });
   }
 }
 

@@ -1,4 +1,4 @@
-import type { Json } from './types.ts';
+import type { Json } from '../basics/json.ts';
 
 interface Found {
   objects: Json[];

@@ -1,4 +1,5 @@
-import type { Json } from './types.ts';
+import type { Json } from '../basics/json.ts';
+import { parseObject } from '../basics/json.ts';
 
 const MAX_STRING_BYTES = 1024 * 1024;
 const MAX_LINE_BYTES = 16 * 1024 * 1024;
@@ -42,7 +43,9 @@ export class JsonLines {
     this.#stringBytes = -1;
     this.#cutting = false;
     if (length < 2 || length >= MAX_LINE_BYTES) return;
-    const event = parseObject(this.#line.toString('utf8', 0, length).trim());
+    const line = this.#line.toString('utf8', 0, length).trim();
+    // Spares a flood of plain text the cost of an exception for each line.
+    const event = line.startsWith('{') && line.endsWith('}') && parseObject(line);
     if (event) this.#onEvent(event);
   }
 
@@ -65,14 +68,5 @@ export class JsonLines {
 
   #keep(byte: number): void {
     if (this.#length < MAX_LINE_BYTES) this.#line[this.#length++] = byte;
-  }
-}
-
-function parseObject(line: string): Json | undefined {
-  if (!line.startsWith('{') || !line.endsWith('}')) return undefined;
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
   }
 }

@@ -1,13 +1,11 @@
-import type { AgentEvent, Json } from './types.ts';
+import type { Json } from '../basics/json.ts';
+import { object, parseObject } from '../basics/json.ts';
+import type { AgentEvent } from './types.ts';
 
 /* Streams come from programs that change quickly, so every field is read as if it might be anything. */
 
 const STRING_OR_COMMENT = /("(?:\\.|[^"\\])*")|\/\/.*|\/\*[\s\S]*?\*\//g;
 const STRING_OR_LAST_COMMA = /("(?:\\.|[^"\\])*")|,(?=\s*[}\]])/g;
-
-export function object(value: unknown): Json {
-  return typeof value === 'object' && value !== null ? (value as Json) : {};
-}
 
 export function objects(value: unknown): Json[] {
   return Array.isArray(value) ? value.map(object) : [];
@@ -62,19 +60,19 @@ export function callUsage(tokens: number | undefined, cost: unknown): AgentEvent
 
 /** The JSON object in a text such as `429 {"error":...}`, or an empty one. */
 export function embedded(text: string): Json {
-  try {
-    return object(JSON.parse(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1)));
-  } catch {
-    return {};
-  }
+  return parseObject(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1)) ?? {};
 }
 
 /** A CLI's settings, which may have comments and trailing commas. */
 export function parseLoosely(text: string | undefined, complaint: string): Json {
-  try {
-    const strict = text?.replace(STRING_OR_COMMENT, '$1').replace(STRING_OR_LAST_COMMA, '$1').trim();
-    return object(JSON.parse(strict || '{}'));
-  } catch {
-    throw new Error(complaint);
-  }
+  const strict = text?.replace(STRING_OR_COMMENT, '$1').replace(STRING_OR_LAST_COMMA, '$1').trim();
+  const settings = parseObject(strict || '{}');
+  if (!settings) throw new Error(complaint);
+  return settings;
+}
+
+/** A model may give a finding as an object, such as a file, a line and a text. */
+export function inWords(value: unknown): string {
+  if (typeof value !== 'object' || value === null) return String(value ?? '').trim();
+  return Object.values(value).map(inWords).filter(Boolean).join(': ');
 }

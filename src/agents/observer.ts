@@ -1,3 +1,4 @@
+import { LineSplitter } from '../basics/line-splitter.ts';
 import { redactor } from '../config/secrets.ts';
 import type { Checkpoint } from '../gate/asking/settle.ts';
 import type { JobControl, Observer } from '../job/observer.ts';
@@ -79,14 +80,13 @@ export function observeAgent(
   }
 
   const lines = new JsonLines((event) => reader.event(event).forEach(take));
-  let partialLine = '';
+  const stderr = new LineSplitter(LONGEST_STDERR_LINE);
   return {
     output(stream, chunk) {
       if (stream === 'stdout') return lines.write(chunk);
       if (!reader.stderrLine) return;
-      const whole = (partialLine + chunk.toString()).split('\n');
-      partialLine = whole.pop()?.slice(0, LONGEST_STDERR_LINE) ?? '';
-      for (const line of whole) reader.stderrLine(line.slice(0, LONGEST_STDERR_LINE)).forEach(take);
+
+      for (const line of stderr.take(chunk)) reader.stderrLine(line.slice(0, LONGEST_STDERR_LINE)).forEach(take);
     },
     async end() {
       lines.endLine();

@@ -1,13 +1,14 @@
 import { DateTime, IANAZone } from 'luxon';
+import { DAY, HOUR, MINUTE, SECOND } from '../basics/duration.ts';
 import type { Fault } from './types.ts';
 
 const MONTHS = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
 const WEEKDAYS = 'mon tue wed thu fri sat sun'.split(' ');
-const UNIT_MS: Record<string, number> = { w: 604_800_000, d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000 };
+const UNIT_MS: Record<string, number> = { w: 7 * DAY, d: DAY, h: HOUR, m: MINUTE, s: SECOND };
 /** A clock time is cut to the minute and read a little late, so one that has only just passed is not tomorrow's. */
-const JUST_PASSED_MS = 5 * 60_000;
+const JUST_PASSED_MS = 5 * MINUTE;
 
-const BEYOND_BELIEF_MS = 100 * 365 * 86_400_000;
+const BEYOND_BELIEF_MS = 100 * 365 * DAY;
 /** Abbreviations are not unique, and these are what they mean to the providers. */
 const OFFSETS: Record<string, number> = {
   PST: -8,
@@ -104,7 +105,7 @@ function clockIn(text: string, local: DateTime): number | undefined {
     .flatMap((moment) => (moment.isValid ? moment.getPossibleOffsets().map((each) => each.toMillis()) : []))
     .sort((a, b) => a - b);
   // A date that lies a little behind is stale, not next year's.
-  const slack = year ? Number.POSITIVE_INFINITY : month ? 30 * 86_400_000 : JUST_PASSED_MS;
+  const slack = year ? Number.POSITIVE_INFINITY : month ? 30 * DAY : JUST_PASSED_MS;
   return moments.find((moment) => moment > now.toMillis() - slack);
 }
 

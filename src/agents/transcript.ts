@@ -1,4 +1,5 @@
 import { appendFileSync } from 'node:fs';
+import { abridged } from '../basics/wording.ts';
 import { attempt } from '../os/errno.ts';
 import { transcriptFile } from './digest.ts';
 import type { AgentEvent } from './types.ts';
@@ -41,8 +42,7 @@ export class TranscriptWriter {
   }
 
   #append({ kind, text }: Entry): void {
-    const over = text.length - LONGEST[kind];
-    const line = `${JSON.stringify({ kind, text: over > 0 ? `${text.slice(0, -over)} [${over} more characters]` : text })}\n`;
+    const line = `${JSON.stringify({ kind, text: abridged(text, LONGEST[kind]) })}\n`;
     this.#bytes += line.length;
     attempt(() => appendFileSync(this.#path, line, { mode: 0o600 }));
   }

@@ -1,3 +1,4 @@
+import type { Json } from '../basics/json.ts';
 import type { Environment } from '../os/types.ts';
 
 export type AgentKind = 'claude' | 'codex' | 'gemini' | 'pi' | 'opencode' | 'declared';
@@ -133,5 +134,3 @@ export interface Adapter {
   /** The arguments with which a person opens the conversation. */
   reopen?(session: string): string[];
 }
-
-export type Json = Record<string, unknown>;

@@ -9,6 +9,7 @@ import { shellCommand } from '../os/programs.ts';
 import { Changes } from '../store/changes.ts';
 import { NightlaneError } from '../store/errors.ts';
 import { makeFolder, stateHome } from '../store/home.ts';
+import { homePaths } from '../store/layout.ts';
 import { type Duration, milliseconds } from './duration.ts';
 
 export interface JobOptions {
@@ -47,7 +48,7 @@ export function startJob(command: string | readonly string[], options: JobOption
   const [deadline, silence] = [milliseconds(options.deadline) || undefined, milliseconds(options.silence) || undefined];
   const limits = { deadline, silence, grace: milliseconds(options.grace) ?? DEFAULT_GRACE_MS };
   const [home, id] = [stateHome(), `job-${randomUUID()}`];
-  const dir = makeFolder(join(home, 'jobs', id));
+  const dir = makeFolder(join(homePaths(home).jobs, id));
   const stopper = new AbortController();
   const spec = { id, dir, home, command: argv, cwd: resolve(cwd), env: { ...env }, input, limits, client: process.pid };
 

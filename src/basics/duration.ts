@@ -1,4 +1,6 @@
-const UNIT_MS = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
+export const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
+
+const UNIT_MS = { d: DAY, h: HOUR, m: MINUTE, s: SECOND, ms: 1 };
 const PART = /(\d+(?:\.\d+)?)\s*(ms|[dhms])\s*/g;
 
 export const DURATION_FORMS = 'a duration such as 500ms, 90s, 15m or 1h30m';

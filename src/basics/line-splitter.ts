@@ -1,18 +1,21 @@
 import { StringDecoder } from 'node:string_decoder';
 
-const LONGEST_LINE = 16_384;
-
-/** Cuts one stream into lines. */
+/** Cuts one stream into lines. One that outgrows `longest` is handed over as it stands. */
 export class LineSplitter {
   readonly #decoder = new StringDecoder('utf8');
   /** What has come of a line that has not ended. */
   rest = '';
+  readonly #longest: number;
+
+  constructor(longest: number) {
+    this.#longest = longest;
+  }
 
   take(chunk: Buffer): string[] {
     const lines = (this.rest + this.#decoder.write(chunk)).split('\n');
     this.rest = lines.pop() ?? '';
-    const whole = lines.map((line) => line.replace(/\r$/, ''));
-    return this.rest.length > LONGEST_LINE ? [...whole, ...this.flush()] : whole;
+
+    return this.rest.length > this.#longest ? [...lines, ...this.flush()] : lines;
   }
 
   flush(): string[] {

@@ -1,3 +1,26 @@
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
+
+/** As in `a, b, c and 2 more`. */
+export function listed(items: string[], most = 3): string {
+  return items.slice(0, most).join(', ') + (items.length > most ? ` and ${items.length - most} more` : '');
+}
+
+/** At most `length` characters, the last of which marks a cut. */
+export function clipped(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length - 1)}…` : text;
+}
+
+/** For a record, whose reader should know how much is missing. */
+export function abridged(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length)} [${text.length - length} more characters]` : text;
+}
+
+export function firstLine(text = ''): string {
+  return text.split('\n', 1)[0] ?? '';
+}
+
+export function shortCommit(commit: string): string {
+  return commit.slice(0, 8);
+}

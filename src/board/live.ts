@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Context } from 'hono';
 import { streamSSE } from 'hono/streaming';
@@ -10,6 +9,7 @@ import { attempt } from '../os/errno.ts';
 import type { Lock } from '../os/lock.ts';
 import { Changes } from '../store/changes.ts';
 import { messageOf, NightlaneError } from '../store/errors.ts';
+import { homePaths } from '../store/layout.ts';
 import type { Places } from './places.ts';
 
 const [FRAME_MS, BUSY_TICK_MS, IDLE_TICK_MS] = [250, 1000, 5000];
@@ -46,7 +46,7 @@ export class Streams {
           changes.watch([
             home,
             ...live.slice(0, 100),
-            ...(live.length > 0 ? [] : [join(home, 'live')].filter(existsSync)),
+            ...(live.length > 0 ? [] : [homePaths(home).live].filter(existsSync)),
           ]);
           const data = await text().catch((error) => JSON.stringify(failureOf(error)));
           if (data !== sent) await stream.writeSSE({ data, retry: 1000 });

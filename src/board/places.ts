@@ -8,6 +8,7 @@ import { servicesIn } from '../service/catalog.ts';
 import { NightlaneError } from '../store/errors.ts';
 import { listFolder, readRecord } from '../store/files.ts';
 import { realHome } from '../store/home.ts';
+import { homePaths } from '../store/layout.ts';
 import { waveNames } from '../wave/find.ts';
 import { JournalReader } from '../wave/journal.ts';
 import { type WaveStatus, waveStatus } from '../wave/read/status.ts';
@@ -61,18 +62,18 @@ export class Places {
 
   /** The one in which the board was started comes first. */
   get projects(): ProjectName[] {
-    return [...new Set([this.#own.id, ...listFolder(join(this.home, 'projects'))])].flatMap(
+    return [...new Set([this.#own.id, ...listFolder(homePaths(this.home).projects)])].flatMap(
       (id) => this.#named(id) ?? [],
     );
   }
 
   project(id: string): ProjectName {
-    const isKnown = id === this.#own.id || listFolder(join(this.home, 'projects')).includes(id);
+    const isKnown = id === this.#own.id || listFolder(homePaths(this.home).projects).includes(id);
     return (isKnown ? this.#named(id) : undefined) ?? missing(`project "${id}"`);
   }
 
   folder({ id }: Pick<ProjectName, 'id'>, part: 'waves' | 'services' | 'checks'): string {
-    return join(this.home, 'projects', id, part);
+    return join(homePaths(this.home).projects, id, part);
   }
 
   /** One whose files are damaged is left out, or it would hide all the others. */

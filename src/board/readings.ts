@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Hono } from 'hono';
 import { ifThere } from '../store/files.ts';
+import { homePaths } from '../store/layout.ts';
 import type { Streams } from './live.ts';
 import { missing, type Places } from './places.ts';
 import { homeView } from './views/home.ts';
@@ -21,7 +22,7 @@ export function readings(places: Places, streams: Streams): Hono {
       streams.send(c, laneReader(places, c.req.param(), Number(c.req.query('lines')))),
     )
     .get('/pictures/:name{[0-9a-f]+\\.png}', (c) => {
-      const picture = ifThere(() => readFileSync(join(places.home, 'cache', 'pictures', c.req.param('name'))));
+      const picture = ifThere(() => readFileSync(join(homePaths(places.home).pictures, c.req.param('name'))));
       return c.body(new Uint8Array(picture ?? missing('such picture')), 200, { 'content-type': 'image/png' });
     });
 }

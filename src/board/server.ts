@@ -6,7 +6,7 @@ import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { Hono } from 'hono';
 import { messageOf, NightlaneError } from '../store/errors.ts';
-import { makeFolder, stateHome } from '../store/home.ts';
+import { makeHome } from '../store/home.ts';
 import { actions } from './actions.ts';
 import { guard } from './guard.ts';
 import { failureOf, Streams } from './live.ts';
@@ -18,7 +18,7 @@ const HOST = '127.0.0.1';
 
 /** Serves the board on loopback, for as long as this process lives. */
 export async function serveBoard(cwd: string, wantedPort = 0): Promise<{ url: string; port: number; token: string }> {
-  makeFolder(stateHome());
+  makeHome();
   const server = createServer();
   try {
     await once(server.listen(wantedPort, HOST), 'listening');

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { listPaths } from '../git/changes.ts';
 import { type GitPlace, git, gitBytes, gitFailure, tryGit } from '../git/command.ts';
-import { awaitLock } from '../os/lock.ts';
+import { withLock } from '../os/lock.ts';
 import { writeAtomic } from '../store/files.ts';
 import { makeFolder } from '../store/home.ts';
 
@@ -130,8 +130,7 @@ export class Depot {
   }
 
   /** Two fetches of one ref at once fail on its lock. */
-  async #inTurn<T>(act: () => Promise<T>): Promise<T> {
-    const lock = await awaitLock(join(makeFolder(this.place.gitDir), 'nightlane-fetch.lock'));
-    return act().finally(lock.release);
+  #inTurn<T>(act: () => Promise<T>): Promise<T> {
+    return withLock(join(makeFolder(this.place.gitDir), 'nightlane-fetch.lock'), act);
   }
 }

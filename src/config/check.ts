@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { anyText, count, flag, list, mapping, positiveDuration, text, variables } from './fields.ts';
+import { anyText, count, flag, type Given, list, mapping, positiveDuration, text, variables } from './fields.ts';
 
 const path = text.refine((value) => /^\/\S*$/.test(value), 'must begin with / and hold no space');
 
@@ -94,7 +94,7 @@ export const checkShape = {
   confine: flag,
 };
 
-export type CheckSettings = { [Key in keyof typeof checkShape]?: z.output<(typeof checkShape)[Key]> };
+export type CheckSettings = Given<typeof checkShape>;
 export type CommandJourney = z.output<typeof command>;
 export type ServerJourneys = z.output<typeof server>;
 export type RequestJourney = z.output<typeof request>;

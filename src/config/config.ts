@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import * as z from 'zod';
+import { DAY, HOUR } from '../basics/duration.ts';
 import { type CheckSettings, checkShape } from './check.ts';
-import { anyText, count, duration, flag, list, mapping, oneOf, size, text, variables } from './fields.ts';
+import { anyText, count, duration, flag, type Given, list, mapping, oneOf, size, text, variables } from './fields.ts';
 import { type GateSettings, gateShape } from './gate.ts';
 import { CONFIG_FILE } from './names.ts';
 import { readServices } from './services/read.ts';
@@ -45,7 +46,7 @@ export const configShape = {
   agents: z.record(z.string(), z.unknown(), 'must map agent names to their settings'),
 };
 
-export type AgentConfig = { [Key in keyof typeof agentShape]?: z.output<(typeof agentShape)[Key]> };
+export type AgentConfig = Given<typeof agentShape>;
 
 export interface StandbySettings {
   enabled: boolean;
@@ -54,13 +55,12 @@ export interface StandbySettings {
   fallbackAfter: number;
 }
 
-const STANDBY: StandbySettings = { enabled: true, maxResumes: 10, fallbackAfter: 3_600_000 };
+const STANDBY: StandbySettings = { enabled: true, maxResumes: 10, fallbackAfter: HOUR };
 
 /** For how many milliseconds `gc` keeps what is finished. */
 export type Retention = Record<'waves' | 'jobs' | 'references', number>;
 
-const DAY_MS = 86_400_000;
-const RETENTION: Retention = { waves: 30 * DAY_MS, jobs: 7 * DAY_MS, references: 14 * DAY_MS };
+const RETENTION: Retention = { waves: 30 * DAY, jobs: 7 * DAY, references: 14 * DAY };
 
 export interface ClusterSettings {
   /** A git remote's name or address. */

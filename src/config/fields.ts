@@ -1,10 +1,14 @@
 import { closest, distance } from 'fastest-levenshtein';
 import * as z from 'zod';
 import { DURATION_FORMS, parseDuration } from '../basics/duration.ts';
+import { isMapping } from '../basics/json.ts';
 import { parseSize } from '../basics/size.ts';
 import { messageOf } from '../store/errors.ts';
 
 /* The kinds of value in plans and in nightlane.yaml. Each message completes a sentence that begins with the key. `written` is for the JSON Schemas. */
+
+/** What a person has given of a set of keys. */
+export type Given<Shape extends Record<string, z.ZodType>> = { [Key in keyof Shape]?: z.output<Shape[Key]> };
 
 const FLAG_WORDS: Record<string, boolean> = { true: true, yes: true, on: true, false: false, no: false, off: false };
 
@@ -82,10 +86,6 @@ export function mapping<Shape extends Record<string, z.ZodType>>(shape: Shape) {
 }
 
 export const variables = z.record(z.string().regex(/^[^=\0]+$/), anyText, 'must map variable names to values');
-
-export function isMapping(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 export function unknownKey(key: string, known: string[]): string {
   return `unknown key ${JSON.stringify(key)}; ${didYouMean(key, known) ?? `the keys here are ${known.join(', ')}`}`;

@@ -1,5 +1,4 @@
-import type * as z from 'zod';
-import { flag, list, oneOf, pattern, positiveDuration, text } from './fields.ts';
+import { flag, type Given, list, oneOf, pattern, positiveDuration, text } from './fields.ts';
 
 export const gateShape = {
   mode: oneOf('confirm', 'watched', 'unattended'),
@@ -23,4 +22,4 @@ export const gateShape = {
   askTimeout: positiveDuration,
 };
 
-export type GateSettings = { [Key in keyof typeof gateShape]?: z.output<(typeof gateShape)[Key]> };
+export type GateSettings = Given<typeof gateShape>;

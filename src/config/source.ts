@@ -1,7 +1,8 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter } from 'yaml';
 import type { z } from 'zod';
+import { isMapping } from '../basics/json.ts';
 import { NightlaneError, type Problem } from '../store/errors.ts';
-import { isMapping, unknownKey } from './fields.ts';
+import { type Given, unknownKey } from './fields.ts';
 import { readUserText } from './text.ts';
 import { parseYaml } from './yaml.ts';
 
@@ -57,7 +58,7 @@ export class Source {
     } else if (value !== undefined && value !== null) {
       this.complain(at, `expected keys such as ${Object.keys(shape).slice(0, 3).join(', ')} here`);
     }
-    return valid as { [Key in keyof Shape]?: z.output<Shape[Key]> };
+    return valid as Given<Shape>;
   }
 
   /** As in `lanes[2] (docs).needs`. */

@@ -1,10 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { attempt } from '../os/errno.ts';
+import { GONE } from '../os/details.ts';
+import { attempt, succeeds } from '../os/errno.ts';
 import { programPath } from '../os/own-process.ts';
 import { findProgram } from '../os/programs.ts';
-import { type Environment, GONE } from '../os/types.ts';
+import type { Environment } from '../os/types.ts';
 import { NightlaneError } from '../store/errors.ts';
 
 /** The home folder is read-only, so tools keep their caches in the sandbox's own /tmp. */
@@ -81,7 +82,7 @@ export function requireSandbox(env: Environment, options?: { network: boolean })
 }
 
 export function canSandbox(...how: Parameters<typeof requireSandbox>): boolean {
-  return attempt(() => requireSandbox(...how) ?? true) === true;
+  return succeeds(() => requireSandbox(...how));
 }
 
 /** The real /tmp is out of sight, with its sockets. The folders in it that a job is made of show through. */

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { devNull } from 'node:os';
+import { setTimeout as pause } from 'node:timers/promises';
 import type { Environment } from '../os/types.ts';
 import { NightlaneError } from '../store/errors.ts';
 import { overrides, PROGRAM_SETTINGS, type ProgramSettings, parseSettings } from './programs.ts';
@@ -61,7 +62,7 @@ export async function tryGit(place: GitPlace, args: string[], input?: string): P
   for (const wait of LOCK_WAITS_MS) {
     const result = await spawnGit(place, args, input, env);
     if (result.code === 0 || !LOCK_ERROR.test(result.stderr)) return result;
-    await new Promise((resolve) => setTimeout(resolve, wait));
+    await pause(wait);
   }
   return spawnGit(place, args, input, env);
 }

@@ -1,9 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import { digest } from '../basics/hash.ts';
+import { quickHash } from '../basics/hash.ts';
 import { CONFIG_FILE, toName } from '../config/names.ts';
 import { NightlaneError } from '../store/errors.ts';
+import { homePaths } from '../store/layout.ts';
 import { withoutGitLocation } from './command.ts';
 
 export interface Repository {
@@ -58,12 +59,12 @@ export function enclosingProjects(cwd: string): [Project, ...Project[]] {
 /** Where a project's state is kept. It is the same for every worktree of a repository. */
 export function projectFolder(home: string, { dir, repository }: Project): string {
   const identity = repository ? join(repository.commonDir, '..', repository.subfolder) : dir;
-  const key = `${digest(repository?.commonDir ?? dir)}-${digest(repository?.subfolder ?? '').slice(-8)}`;
-  return join(home, 'projects', `${toName(basename(identity)) || 'project'}-${key}`);
+  const key = `${quickHash(repository?.commonDir ?? dir)}-${quickHash(repository?.subfolder ?? '').slice(-8)}`;
+  return join(homePaths(home).projects, `${toName(basename(identity)) || 'project'}-${key}`);
 }
 
 export function repositoryLock(home: string, commonDir: string): string {
-  return join(home, 'locks', `repository-${digest(commonDir)}.lock`);
+  return join(homePaths(home).locks, `repository-${quickHash(commonDir)}.lock`);
 }
 
 function explainRefusal(stderr: string): string {

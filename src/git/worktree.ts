@@ -3,7 +3,7 @@ import { rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { attempt } from '../os/errno.ts';
 import { isSamePath } from '../os/files.ts';
-import { awaitLock } from '../os/lock.ts';
+import { withLock } from '../os/lock.ts';
 import { listFolder, readIfThere } from '../store/files.ts';
 import { makeFolder } from '../store/home.ts';
 import { type GitPlace, git } from './command.ts';
@@ -67,10 +67,5 @@ function forgetWorktree({ gitDir }: GitPlace, path: string): void {
 
 async function inTurn<T>({ repository, lockPath }: WorktreeHost, change: (place: GitPlace) => Promise<T>): Promise<T> {
   makeFolder(dirname(lockPath));
-  const lock = await awaitLock(lockPath);
-  try {
-    return await change({ ...repository, lockFds: [...(repository.lockFds ?? []), lock.fd] });
-  } finally {
-    lock.release();
-  }
+  return withLock(lockPath, ({ fd }) => change({ ...repository, lockFds: [...(repository.lockFds ?? []), fd] }));
 }

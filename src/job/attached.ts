@@ -3,6 +3,7 @@ import { foreground, processes } from '../os/index.ts';
 import { callerEnvironment } from '../os/own-process.ts';
 import { keepStderrBlocking } from '../os/stderr.ts';
 import { stateHome } from '../store/home.ts';
+import { homePaths } from '../store/layout.ts';
 import { launchKeeper } from './launch.ts';
 import { type EndedJob, type JobSpec, type Limits, readJob } from './record.ts';
 import { recoverJob, recoverLostJobs } from './recover.ts';
@@ -19,7 +20,7 @@ export async function runAttached(command: string[], limits: Limits): Promise<En
   await recoverLostJobs(home);
 
   const id = `exec-${Date.now().toString(36)}-${process.pid}`;
-  const dir = join(home, 'jobs', id);
+  const dir = join(homePaths(home).jobs, id);
   const spec: JobSpec = { id, dir, home, command, limits, attached, cwd: process.cwd(), env: callerEnvironment() };
   const keeper = launchKeeper(spec);
   // These run while the keeper boots, and still before the command: its assignment ends only on the next tick.

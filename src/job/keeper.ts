@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { setTimeout as pause } from 'node:timers/promises';
 import { errnoOf } from '../os/errno.ts';
 import { processes } from '../os/index.ts';
 import { tryLock } from '../os/lock.ts';
@@ -69,7 +70,7 @@ export async function keep(spec: JobSpec, tag: string | null, observe: ObserverF
   const ending = await supervise({ ...spawned, exited }, interrupted, spec.limits.grace);
   clocks.stop();
   // Under `exec` the rest of the output waits for its reader, who must not hold up a job that was told to end.
-  const impatience = spec.attached ? [interrupted.then(() => after(READER_PATIENCE_MS, undefined))] : [];
+  const impatience = spec.attached ? [interrupted.then(() => pause(READER_PATIENCE_MS))] : [];
   await Promise.race([spawned.drain(), ...impatience]);
   await observer?.end();
   const strangers = newcomers()
@@ -111,7 +112,7 @@ function claim(spec: JobSpec, tag: string | null): OpenJob | undefined {
 async function supervise(spawned: Spawned, interrupted: Promise<Interruption>, graceMs: number): Promise<Ending> {
   const first = await Promise.race([spawned.exited, interrupted]);
   const leftovers = await sweep(spawned.family, graceMs, spawned.main);
-  const unseen = after<Exit>(EXIT_PATIENCE_MS, { exitCode: null, signal: null });
+  const unseen = pause<Exit>(EXIT_PATIENCE_MS, { exitCode: null, signal: null });
   const exit = await Promise.race([spawned.exited, unseen]);
   const outcome = typeof first === 'string' ? first : exit.signal === null ? 'exit' : 'crashed';
   return { outcome, ...exit, leftovers, strangers: [] };
@@ -125,8 +126,4 @@ function lastExit({ family, lastExit }: Spawned): Promise<Exit> {
     else setInterval(look, DAEMON_CHECK_MS);
     look();
   });
-}
-
-function after<T>(ms: number, value: T): Promise<T> {
-  return new Promise((resolve) => setTimeout(resolve, ms, value));
 }

@@ -4,6 +4,7 @@ import { errnoOf } from '../os/errno.ts';
 import { tryLock } from '../os/lock.ts';
 import { NightlaneError } from '../store/errors.ts';
 import { makeFolder } from '../store/home.ts';
+import { homePaths } from '../store/layout.ts';
 
 export interface PortLease {
   port: number;
@@ -19,7 +20,7 @@ const MAX_TRIES = 2000;
  * `earlier` is kept if it can be. `isOurs` says that whatever listens on it was started under the earlier lease.
  */
 export async function leasePort(home: string, earlier?: { port: number; isOurs: boolean }): Promise<PortLease> {
-  const folder = makeFolder(join(home, 'ports'));
+  const folder = makeFolder(homePaths(home).ports);
   for (let tries = 0; tries < MAX_TRIES; tries++) {
     const again = tries === 0 ? earlier : undefined;
     const port = again?.port ?? FIRST + Math.floor(Math.random() * COUNT);

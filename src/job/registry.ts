@@ -2,6 +2,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { listFolder, readIfThere } from '../store/files.ts';
 import { makeFolder } from '../store/home.ts';
+import { homePaths } from '../store/layout.ts';
 import { type EndedJob, type Ending, hasKeeper, type JobRecord, type RunningJob, readJob, writeJob } from './record.ts';
 
 /* `live/` has one small file for each job without an outcome, so that finished jobs cost nothing to skip. */
@@ -12,7 +13,7 @@ export interface OpenJob {
 }
 
 export function openJob(home: string, { dir, record }: OpenJob): void {
-  makeFolder(join(home, 'live'));
+  makeFolder(homePaths(home).live);
   writeFileSync(markerOf(home, record), dir);
   writeJob(dir, record);
 }
@@ -43,13 +44,13 @@ export function listAbandoned(home: string): string[] {
 }
 
 function markers(home: string): { marker: string; dir: string }[] {
-  return listFolder(join(home, 'live')).flatMap((name) => {
-    const marker = join(home, 'live', name);
+  return listFolder(homePaths(home).live).flatMap((name) => {
+    const marker = join(homePaths(home).live, name);
     const dir = readIfThere(marker);
     return dir ? { marker, dir } : [];
   });
 }
 
 function markerOf(home: string, { startedAt, keeper }: JobRecord): string {
-  return join(home, 'live', `${Date.parse(startedAt)}-${keeper.pid}`);
+  return join(homePaths(home).live, `${Date.parse(startedAt)}-${keeper.pid}`);
 }

@@ -1,18 +1,19 @@
-import { chmodSync, lstatSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdtempSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt } from '../os/errno.ts';
 import { awaitLock, isLocked } from '../os/lock.ts';
-import { listFolder } from '../store/files.ts';
+import { listFolder, removeAll } from '../store/files.ts';
 import { makeFolder } from '../store/home.ts';
+import { homePaths } from '../store/layout.ts';
 import { recoverLostJobs } from './recover.ts';
 import { listOpenJobs } from './registry.ts';
 
 /** Runs `use` with a folder that is removed afterwards or, if this process is killed, by the next that comes here. */
 export async function withScratch<T>(home: string, use: (folder: string) => Promise<T>): Promise<T> {
   await recoverLostJobs(home);
-  const parent = realpathSync.native(makeFolder(join(home, 'scratch')));
+  const parent = realpathSync.native(makeFolder(homePaths(home).scratch));
   // Held while a folder exists without its own lock, so that a newborn one is never taken for a dead one.
-  const turn = await awaitLock(`${parent}.lock`);
+  const turn = await awaitLock(homePaths(home).scratchLock);
   const dead = deadScratch(realpathSync.native(home));
   const folder = mkdtempSync(join(parent, 'check-'));
   const lock = await awaitLock(join(folder, 'lock'));
@@ -29,19 +30,7 @@ export async function withScratch<T>(home: string, use: (folder: string) => Prom
 /** The folders that no process is using. */
 export function deadScratch(home: string): string[] {
   const busy = listOpenJobs(home).map(({ dir }) => dir);
-  return listFolder(join(home, 'scratch'))
-    .map((name) => join(home, 'scratch', name))
+  return listFolder(homePaths(home).scratch)
+    .map((name) => join(homePaths(home).scratch, name))
     .filter((folder) => !isLocked(join(folder, 'lock')) && !busy.some((dir) => dir.startsWith(`${folder}/`)));
-}
-
-/** Some tools leave folders read-only, which their owner must open before emptying them. */
-export function removeAll(path: string): void {
-  if (attempt(() => rmSync(path, { recursive: true, force: true }) ?? true)) return;
-  const open = (folder: string) => {
-    if (!lstatSync(folder).isDirectory()) return;
-    chmodSync(folder, 0o700);
-    for (const name of listFolder(folder)) open(join(folder, name));
-  };
-  open(path);
-  rmSync(path, { recursive: true, force: true });
 }

@@ -1,4 +1,6 @@
+import { setTimeout as pause } from 'node:timers/promises';
 import { monotonicMs } from '../os/clock.ts';
+import { processKey } from '../os/details.ts';
 import { processes } from '../os/index.ts';
 import { withDescendants } from '../os/lineage.ts';
 import type { Family, Member, ProcessId } from '../os/types.ts';
@@ -12,17 +14,17 @@ const MAX_RECORDED = 1000;
 export async function sweep(family: Family, graceMs: number, main?: ProcessId): Promise<Leftover[]> {
   const seen = new Map<string, Leftover>();
   const note = (member: Member, how: Leftover['how']) => {
-    const known = seen.get(keyOf(member));
+    const known = seen.get(processKey(member));
     if (known) known.how = how;
     else if (seen.size < MAX_RECORDED || how === 'failed')
-      seen.set(keyOf(member), { ...processes.describe(member), how });
+      seen.set(processKey(member), { ...processes.describe(member), how });
   };
   const asked = new Set<string>();
   const ask = (members: Member[]) => {
     // All are described before any is signalled: one's end may take another's command line and ports with it.
     for (const member of members) note(member, 'closed');
-    for (const member of outsideNestedJobs(members, (each) => seen.get(keyOf(each))?.command)) {
-      asked.add(keyOf(member));
+    for (const member of outsideNestedJobs(members, (each) => seen.get(processKey(each))?.command)) {
+      asked.add(processKey(member));
       processes.signal(member, 'SIGTERM', 'SIGCONT');
     }
   };
@@ -34,7 +36,7 @@ export async function sweep(family: Family, graceMs: number, main?: ProcessId): 
   const closed = await untilEmpty(family, graceMs, (members) => {
     // Of the newcomers only orphans are asked. The others may be a TERM handler's own clean-up commands.
     const pids = new Set(members.map(({ pid }) => pid));
-    ask(members.filter((member) => !pids.has(member.parent) && !asked.has(keyOf(member))));
+    ask(members.filter((member) => !pids.has(member.parent) && !asked.has(processKey(member))));
   });
   const force = (members: Member[]) => {
     for (const member of members) note(member, 'forced');
@@ -43,7 +45,9 @@ export async function sweep(family: Family, graceMs: number, main?: ProcessId): 
   if (!closed && !(await untilEmpty(family, KILL_PATIENCE_MS, force))) {
     for (const member of family.census().members) note(member, 'failed');
   }
-  return [...seen].filter(([key, { how }]) => !main || key !== keyOf(main) || how === 'failed').map(([, each]) => each);
+  return [...seen]
+    .filter(([key, { how }]) => !main || key !== processKey(main) || how === 'failed')
+    .map(([, each]) => each);
 }
 
 /** A nested job's keeper asks its own processes. Asked twice, they would lose their clean-up commands. */
@@ -58,15 +62,11 @@ function outsideNestedJobs(members: Member[], commandOf: (member: Member) => str
 /** An adoption raises no signal, so this polls: quickly at first, since most processes go at once. */
 async function untilEmpty(family: Family, timeoutMs: number, act: (members: Member[]) => void): Promise<boolean> {
   const end = monotonicMs() + timeoutMs;
-  for (let pause = 2; ; pause = Math.min(pause * 2, 40)) {
+  for (let wait = 2; ; wait = Math.min(wait * 2, 40)) {
     const { members, empty } = family.census();
     if (empty) return true;
     if (monotonicMs() >= end) return false;
     act(members);
-    await new Promise((resolve) => setTimeout(resolve, pause));
+    await pause(wait);
   }
-}
-
-function keyOf({ pid, born }: ProcessId): string {
-  return `${pid}/${born}`;
 }

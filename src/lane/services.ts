@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { portToWatch, type Service } from '../config/services/definition.ts';
+import { folderInProject, portToWatch, type Service } from '../config/services/definition.ts';
 import { leasePort, type PortLease } from '../job/port.ts';
 import { hasKeeper } from '../job/record.ts';
 import { lastLines } from '../service/log.ts';
@@ -86,12 +86,10 @@ export class LaneServices {
     const supervisions = this.#services.map((service) => {
       const dir = this.#dir(service.name);
       if (!readState(dir).isOpen) changeState(dir, { state: 'starting', failures: 0, stuck: 0, retryAt: undefined });
-      // A deployed service runs from its sources here.
-      const inProject = service.files && service.cwd === service.files.to ? service.files.from : service.cwd;
       return supervise({
         dir,
         home,
-        service: { ...service, cwd: moved(inProject, project, folderOf(context, progress)) },
+        service: { ...service, cwd: moved(folderInProject(service), project, folderOf(context, progress)) },
         port: this.#leases.get(service.name)?.port ?? 0,
         label: `${wave.name}/${lane.id}/service/${service.name}`,
         signal: stopper.signal,

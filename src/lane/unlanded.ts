@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { listed } from '../basics/wording.ts';
 import type { GitPlace } from '../git/command.ts';
 import { savedRef } from '../git/refs.ts';
 import { rescue } from '../git/rescue.ts';
@@ -22,7 +23,7 @@ export async function unlandedWork(context: LaneContext, progress: Progress): Pr
     ignored.length > 0 && (await rescue(worktree, { ...known, ref, kept: progress.commit ?? '', ignored }));
   const edited = extras ? editedIncludes(worktree, extras) : [];
   const unlanded = (paths: string[], why: string) =>
-    paths.length > 0 ? `not checked: whether the work needs ${paths.slice(0, 10).join(', ')}, ${why}` : [];
+    paths.length > 0 ? `not checked: whether the work needs ${listed(paths, 10)}, ${why}` : [];
   return [
     unlanded(ignored, `which git ignores and which will not land${isSaved ? ` (saved in ${ref})` : ''}`),
     unlanded(edited, 'which it has edited and which, being in .worktreeinclude, will not land'),

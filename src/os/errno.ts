@@ -12,3 +12,8 @@ export function attempt<T>(read: () => T): T | undefined {
     return undefined;
   }
 }
+
+/** For an action that gives nothing: whether the system let it through. */
+export function succeeds(act: () => void): boolean {
+  return attempt(() => act() ?? true) !== undefined;
+}

@@ -1,5 +1,5 @@
 import { copyFileSync, linkSync, renameSync, statSync, symlinkSync } from 'node:fs';
-import { attempt, errnoOf } from './errno.ts';
+import { attempt, errnoOf, succeeds } from './errno.ts';
 import { sleepSync } from './sleep.ts';
 
 const windows = process.platform === 'win32';
@@ -26,7 +26,7 @@ export function rename(from: string, to: string): void {
 export function link(target: string, path: string): void {
   const entry = windows ? attempt(() => statSync(target)) : undefined;
   if (!windows || entry?.isDirectory()) symlinkSync(target, path, 'junction');
-  else if (entry && !attempt(() => linkSync(target, path) ?? true)) copyFileSync(target, path);
+  else if (entry && !succeeds(() => linkSync(target, path))) copyFileSync(target, path);
 }
 
 export function isSamePath(one: string, other: string): boolean {

@@ -1,4 +1,5 @@
 import { closeSync, constants, openSync } from 'node:fs';
+import { setTimeout as pause } from 'node:timers/promises';
 import { errnoOf } from './errno.ts';
 import { flock } from './linux/flock.ts';
 import { openLocked } from './portable/open-locked.ts';
@@ -44,7 +45,16 @@ export async function awaitLock(path: string, kind?: Kind): Promise<Lock> {
   for (;;) {
     const lock = tryLock(path, kind);
     if (lock) return lock;
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    await pause(RETRY_MS);
+  }
+}
+
+export async function withLock<T>(path: string, act: (lock: Lock) => T | Promise<T>): Promise<T> {
+  const lock = await awaitLock(path);
+  try {
+    return await act(lock);
+  } finally {
+    lock.release();
   }
 }
 

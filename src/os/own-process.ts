@@ -21,14 +21,14 @@ export type Program =
 /** Starts one of nightlane's own programs, in a folder that it can never keep busy. */
 export function spawnOwn(program: Program, args: string[], options: SpawnOptions): ChildProcess {
   const env = { ...process.env };
-  for (const name of SET_ASIDE) rename(env, name, PREFIX + name);
+  for (const name of SET_ASIDE) renameVariable(env, name, PREFIX + name);
   return spawn(process.execPath, [programPath(program), ...args], { cwd: '/', env, windowsHide: true, ...options });
 }
 
 /** The environment of the person or program that called nightlane. */
 export function callerEnvironment(): Environment {
   const env = { ...process.env };
-  for (const name of SET_ASIDE) rename(env, PREFIX + name, name);
+  for (const name of SET_ASIDE) renameVariable(env, PREFIX + name, name);
   return env;
 }
 
@@ -37,7 +37,7 @@ export function programPath(program: Program): string {
   return fileURLToPath(new URL(`${program}.cjs`, import.meta.url));
 }
 
-function rename(env: Environment, from: string, to: string): void {
+function renameVariable(env: Environment, from: string, to: string): void {
   if (env[from] === undefined) return;
   env[to] = env[from];
   delete env[from];

@@ -1,6 +1,6 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
-import { attempt } from './errno.ts';
+import { attempt, succeeds } from './errno.ts';
 import type { Environment } from './types.ts';
 import { type Invocation, invocationOf, variable } from './windows/command-line.ts';
 
@@ -55,5 +55,5 @@ function windowsEndings(env: Environment): string[] {
 
 function isExecutable(path: string): boolean {
   const file = attempt(() => statSync(path, { throwIfNoEntry: false }));
-  return file?.isFile() === true && attempt(() => accessSync(path, constants.X_OK) ?? true) === true;
+  return file?.isFile() === true && succeeds(() => accessSync(path, constants.X_OK));
 }

@@ -8,9 +8,6 @@ export interface Member extends ProcessId {
   parent: number;
 }
 
-/** The command of a process that ended before it could be described. */
-export const GONE = '(already gone)';
-
 export interface ProcessDetails {
   pid: number;
   command: string;

@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { isMapping } from '../basics/json.ts';
 import { checkShape } from '../config/check.ts';
 import { agentShape, configShape } from '../config/config.ts';
-import { isMapping } from '../config/fields.ts';
 import { gateShape } from '../config/gate.ts';
 import { NAME_PATTERN } from '../config/names.ts';
 import { serviceShape } from '../config/services/schema.ts';

@@ -1,5 +1,6 @@
 import type { Roster } from '../agents/roster.ts';
-import { isMapping } from '../config/fields.ts';
+import { HOUR, MINUTE } from '../basics/duration.ts';
+import { isMapping } from '../basics/json.ts';
 import { type Service, withNeeds } from '../config/services/definition.ts';
 import { unknownService } from '../config/services/read.ts';
 import type { Path, Source } from '../config/source.ts';
@@ -12,8 +13,8 @@ import { defaultsShape, type LaneFields, laneShape, planShape } from './schema.t
 import { TaskReader } from './task.ts';
 
 const DEFAULT_PARALLEL = 4;
-const DEFAULT_DEADLINE_MS = 3_600_000;
-const AGENT_SILENCE_MS = 1_200_000;
+const DEFAULT_DEADLINE_MS = HOUR;
+const AGENT_SILENCE_MS = 20 * MINUTE;
 const AGENT_ATTEMPTS = 3;
 
 export interface PlanSurroundings {

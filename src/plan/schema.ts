@@ -6,6 +6,7 @@ import {
   count,
   duration,
   flag,
+  type Given,
   list,
   mapping,
   oneOf,
@@ -87,4 +88,4 @@ export const planShape = {
 /** `planning` in nightlane.yaml. */
 export const planningShape = { ...agentOptionsShape, deadline: positiveDuration, silence: positiveDuration, budget };
 
-export type LaneFields = { [Key in keyof typeof laneShape]?: z.output<(typeof laneShape)[Key]> };
+export type LaneFields = Given<typeof laneShape>;

@@ -1,6 +1,6 @@
-import { isMapping } from '../config/fields.ts';
+import { inWords } from '../agents/json.ts';
+import { isMapping } from '../basics/json.ts';
 import type { Policy, Setting } from '../gate/types.ts';
-import { inWords } from '../lane/review/verdict.ts';
 import { foresee } from '../wave/start/foresight.ts';
 import { lanesWithoutAcceptance, type Sketch } from './sketch.ts';
 

@@ -1,6 +1,6 @@
 import type { Roster } from '../agents/roster.ts';
+import { isMapping } from '../basics/json.ts';
 import type { Config } from '../config/config.ts';
-import { isMapping } from '../config/fields.ts';
 import { refuseProblems, Source } from '../config/source.ts';
 import type { Project } from '../git/project.ts';
 import { loadPlan } from '../plan/load.ts';

@@ -1,9 +1,9 @@
 import { accessSync, constants, existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, extname, resolve } from 'node:path';
 import { Document, isScalar, isSeq, visit } from 'yaml';
-import type { Json } from '../agents/types.ts';
+import type { Json } from '../basics/json.ts';
 import { readUserText } from '../config/text.ts';
-import { attempt, errnoOf } from '../os/errno.ts';
+import { attempt, errnoOf, succeeds } from '../os/errno.ts';
 import { NightlaneError } from '../store/errors.ts';
 
 const LONGEST_TASK = 100_000;
@@ -47,7 +47,7 @@ export function checkDestination({ cwd, out, force }: Destination): string {
     );
   let folder = dirname(path);
   while (!existsSync(folder)) folder = dirname(folder);
-  if (!statSync(folder).isDirectory() || !attempt(() => accessSync(folder, constants.W_OK) ?? true))
+  if (!statSync(folder).isDirectory() || !succeeds(() => accessSync(folder, constants.W_OK)))
     throw new NightlaneError('usage', `A plan cannot be written in ${folder}.`, 'Choose another place with --out.');
   return dirname(path);
 }

@@ -1,5 +1,5 @@
 import { findJson } from '../agents/find-json.ts';
-import type { Json } from '../agents/types.ts';
+import type { Json } from '../basics/json.ts';
 import { lanePaths } from '../lane/paths.ts';
 import type { Lane } from '../plan/plan.ts';
 import { readFrom } from '../store/lines.ts';

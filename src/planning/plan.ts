@@ -8,7 +8,7 @@ import { withScratch } from '../job/scratch.ts';
 import { callerEnvironment } from '../os/own-process.ts';
 import { ungatedAgents } from '../plan/notes.ts';
 import { NightlaneError } from '../store/errors.ts';
-import { makeFolder, realHome, stateHome } from '../store/home.ts';
+import { makeHome, realHome } from '../store/home.ts';
 import { resolveBase } from '../wave/start/draft-git.ts';
 import { copyProject } from './copy.ts';
 import { doubtsAbout, splitOutOfScope } from './doubts.ts';
@@ -46,8 +46,7 @@ export async function makePlan(request: PlanRequest): Promise<Planned> {
   const roster = new Roster(config, source, env);
   const { draft, agent } = draftPanel(project, { config, source, roster }, request.agent);
 
-  makeFolder(stateHome());
-  return withScratch(realHome(), async (scratch) => {
+  return withScratch(makeHome(), async (scratch) => {
     const copy = await copyProject(project, join(scratch, 'project'));
     const panel = new Panel({ ...draft, snapshot: { ...draft.snapshot, planningIn: copy } }, request);
     const check = validator({ dir, roster, services: defineServices(config.services, project.dir) }, agent);

@@ -1,8 +1,8 @@
+import { inWords } from '../agents/json.ts';
 import { fillPrompt } from '../agents/prompts.ts';
-import type { Json } from '../agents/types.ts';
+import type { Json } from '../basics/json.ts';
+import { isMapping } from '../basics/json.ts';
 import type { CheckSettings } from '../config/check.ts';
-import { isMapping } from '../config/fields.ts';
-import { inWords } from '../lane/review/verdict.ts';
 import type { Question } from './panel.ts';
 import { lanesWithoutAcceptance, type Sketch, type Validator } from './sketch.ts';
 

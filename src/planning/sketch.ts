@@ -1,5 +1,5 @@
-import type { Json } from '../agents/types.ts';
-import { isMapping } from '../config/fields.ts';
+import type { Json } from '../basics/json.ts';
+import { isMapping } from '../basics/json.ts';
 import { Source } from '../config/source.ts';
 import { loadPlan, type PlanSurroundings } from '../plan/load.ts';
 import type { Plan } from '../plan/plan.ts';

@@ -1,10 +1,9 @@
-import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadValidConfig } from '../config/config.ts';
 import { findProject } from '../git/project.ts';
 import { withScratch } from '../job/scratch.ts';
 import { writeAtomic } from '../store/files.ts';
-import { makeFolder, stateHome } from '../store/home.ts';
+import { makeHome } from '../store/home.ts';
 import { examine } from './examine.ts';
 import { changeHistory, checksFolder, type History } from './history.ts';
 import { chooseReference, requireRepository, shippedCommit } from './reference.ts';
@@ -24,7 +23,7 @@ export async function check({ cwd, against, only }: CheckRequest): Promise<Check
   const project = requireRepository(findProject(cwd));
   const config = loadValidConfig(project.dir);
   const { commit: reference, chosenBy } = await chooseReference(project, against);
-  const home = realpathSync.native(makeFolder(stateHome()));
+  const home = makeHome();
   const { evidence, ...seen } = await withScratch(home, (scratch) =>
     examine({ project, config, reference, only, home, scratch }),
   );

@@ -1,3 +1,4 @@
+import { firstLine, listed } from '../basics/wording.ts';
 import { Model } from './noise/model.ts';
 import type { Difference, Explanation, Facts, Observation, Unit } from './types.ts';
 
@@ -74,7 +75,7 @@ export function compare(unit: Unit, journey: string, samples: Samples): Judgemen
       unsteady.length > 0
         ? `it is too unstable to judge: on the reference, its ${listed(unsteady)} varied from run to run`
         : undefined,
-    flake: stumble?.split('\n')[0],
+    flake: stumble && firstLine(stumble),
     gaps:
       unjudged.length > 0 && unsteady.length === 0
         ? [...gaps, `${listed(unjudged)} varied on the reference, so at most the form was compared`]
@@ -111,11 +112,6 @@ function findDifferences(unit: Unit, reference: Model, everSeen: Facts[], after:
 }
 
 function noLongerRuns([reason = '']: string[], isSometimes: boolean): Explanation {
-  const [headline] = reason.split('\n');
-  const summary = `${isSometimes ? 'now fails to run at times' : 'no longer runs'}: ${headline}`;
+  const summary = `${isSometimes ? 'now fails to run at times' : 'no longer runs'}: ${firstLine(reason)}`;
   return { summary, differences: [{ aspect: 'why it cannot run', before: undefined, after: reason }], seal: 'a crash' };
-}
-
-export function listed(items: string[], most = 3): string {
-  return items.slice(0, most).join(', ') + (items.length > most ? ` and ${items.length - most} more` : '');
 }

@@ -1,9 +1,10 @@
 import { join } from 'node:path';
+import { shortCommit } from '../basics/wording.ts';
 import { findProject } from '../git/project.ts';
 import { resolveCommit } from '../git/refs.ts';
 import { withScratch } from '../job/scratch.ts';
 import { NightlaneError } from '../store/errors.ts';
-import { makeFolder, stateHome } from '../store/home.ts';
+import { makeHome } from '../store/home.ts';
 import { changeHistory, type History, type Waiver } from './history.ts';
 import { recordShip, requireRepository, SHIP_FILE, shippedCommit } from './reference.ts';
 import { treesOf } from './snapshots.ts';
@@ -55,7 +56,7 @@ export function ship(cwd: string, ref?: string): Promise<Shipped> {
     const commit = await resolveCommit({ gitDir: project.repository.gitDir }, ref ?? 'HEAD');
     if (!commit)
       throw new NightlaneError('usage', `${ref ?? 'HEAD'} names no commit here.`, 'Give a branch, a tag or a commit.');
-    const [tree = '', checkout = tree] = await withScratch(makeFolder(stateHome()), (scratch) => {
+    const [tree = '', checkout = tree] = await withScratch(makeHome(), (scratch) => {
       const trees = treesOf(project, scratch);
       return Promise.all([trees.ofCommit(commit), ref === undefined ? trees.ofCheckout() : undefined]);
     });
@@ -79,7 +80,7 @@ export function ship(cwd: string, ref?: string): Promise<Shipped> {
 function requireClean({ trees }: History, tree: string, shipped: string | undefined): void {
   const latest = trees.findLast((each) => each.tree === tree && (shipped === undefined || each.reference === shipped));
   if (latest?.verdict === 'same' || latest?.verdict === 'additive') return;
-  const against = shipped ? ` against the reference ${shipped.slice(0, 8)}` : '';
+  const against = shipped ? ` against the reference ${shortCommit(shipped)}` : '';
   throw latest
     ? new NightlaneError(
         'refused',

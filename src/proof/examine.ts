@@ -1,3 +1,4 @@
+import { firstLine } from '../basics/wording.ts';
 import type { Config } from '../config/config.ts';
 import { compilePolicy } from '../gate/policy/compile.ts';
 import { canSandbox } from '../gate/sandbox.ts';
@@ -141,7 +142,7 @@ async function blame(reference: Build, change: Build): Promise<Pick<Evidence, 'j
   if (before || !after)
     return { journeys: [], doubts: [`Nothing could be compared, since on the reference ${before}`] };
   const explanation = {
-    summary: `no longer builds: ${after.split('\n')[0]}`,
+    summary: `no longer builds: ${firstLine(after)}`,
     differences: [{ aspect: 'output', before: undefined, after }],
     seal: 'a crash',
   };

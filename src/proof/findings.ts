@@ -1,6 +1,6 @@
 import { escapeRegExp } from '../basics/escape.ts';
+import { sha256 } from '../basics/hash.ts';
 import type { Judgement } from './compare.ts';
-import { digestOf } from './digest.ts';
 import type { Explanation } from './types.ts';
 import { smallDiff } from './wording.ts';
 
@@ -26,7 +26,7 @@ export function gatherFindings(
   const causes = new Map<string, { explanation: Explanation; journeys: string[] }>();
   for (const { journey, explanations } of judgements) {
     for (const explanation of explanations) {
-      const key = digestOf([explanation.summary, explanation.differences, explanation.isAdditive]);
+      const key = sha256([explanation.summary, explanation.differences, explanation.isAdditive]);
       causes.set(key, { explanation, journeys: [...(causes.get(key)?.journeys ?? []), journey] });
     }
   }
@@ -38,7 +38,7 @@ export function gatherFindings(
     const seal = explanation.seal ?? (pattern && `it matches "${pattern}"`);
     const [journey = '', ...alsoIn] = journeys;
     const finding = {
-      id: digestOf([journeys, key], 8),
+      id: sha256([journeys, key], 8),
       journey,
       alsoIn,
       summary,

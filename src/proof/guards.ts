@@ -1,4 +1,5 @@
 import { escapeRegExp } from '../basics/escape.ts';
+import { firstLine } from '../basics/wording.ts';
 import type { Guard, ServerJourneys } from '../config/check.ts';
 import { type Build, BuildFailure } from './builds/build.ts';
 import { observeCommand } from './commands.ts';
@@ -54,7 +55,7 @@ export async function tryGuard(each: GuardCase, change: Build): Promise<Judgemen
   const [obstacle] = first.filter(({ aspect }) => aspect === CANNOT_RUN);
   if (first.length > 0)
     return finding(
-      obstacle ? `this guard cannot run: ${obstacle.after?.split('\n')[0]}` : `a bug is back: ${guard.name}`,
+      obstacle ? `this guard cannot run: ${firstLine(obstacle.after)}` : `a bug is back: ${guard.name}`,
       first,
     );
   if (!guard.fixedIn) return judgement;
@@ -65,7 +66,7 @@ export async function tryGuard(each: GuardCase, change: Build): Promise<Judgemen
     };
   const unverified = (why: string) => ({
     ...judgement,
-    gaps: [`it was not verified against the commit before ${guard.fixedIn}, where ${why.split('\n')[0]}`],
+    gaps: [`it was not verified against the commit before ${guard.fixedIn}, where ${firstLine(why)}`],
   });
   try {
     const [missed] = await unmet(each, beforeFix);

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { type Project, projectFolder } from '../git/project.ts';
-import { awaitLock } from '../os/lock.ts';
+import { withLock } from '../os/lock.ts';
 import { readRecord, writeRecord } from '../store/files.ts';
 import { makeFolder, realHome } from '../store/home.ts';
 import type { Finding } from './findings.ts';
@@ -42,13 +42,10 @@ export function readHistory(project: Project): History {
 /** One change at a time. `change` edits the history in place. */
 export async function changeHistory<T>(project: Project, change: (history: History) => T | Promise<T>): Promise<T> {
   const folder = makeFolder(checksFolder(project));
-  const lock = await awaitLock(join(folder, 'history.lock'));
-  try {
+  return withLock(join(folder, 'history.lock'), async () => {
     const history = readHistory(project);
     const result = await change(history);
     writeRecord(join(folder, 'history.json'), history);
     return result;
-  } finally {
-    lock.release();
-  }
+  });
 }

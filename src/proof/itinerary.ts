@@ -1,5 +1,5 @@
+import { sha256 } from '../basics/hash.ts';
 import type { CheckSettings } from '../config/check.ts';
-import { digestOf } from './digest.ts';
 import { matchesJourney } from './findings.ts';
 import { type GuardCase, guardJourney } from './guards.ts';
 import type { Unit } from './types.ts';
@@ -18,9 +18,9 @@ export function planItinerary(reference: CheckSettings, change: CheckSettings, o
   const isChosen = (journey: string) =>
     only === undefined || matchesJourney(only.includes('*') ? only : `*${only}*`, journey);
   const old = unitsOf(reference);
-  const known = new Set(old.map(({ definition }) => digestOf(definition)));
+  const known = new Set(old.map(({ definition }) => sha256(definition)));
   const oldNames = new Set(old.flatMap(({ journeys }) => journeys));
-  const added = unitsOf(change).filter(({ definition }) => !known.has(digestOf(definition)));
+  const added = unitsOf(change).filter(({ definition }) => !known.has(sha256(definition)));
   const legs = [
     ...old.map((unit): Leg => ({ unit, isNew: false, journeys: new Map(unit.journeys.map((name) => [name, name])) })),
     ...added.map((unit): Leg => {
@@ -37,7 +37,7 @@ export function planItinerary(reference: CheckSettings, change: CheckSettings, o
     guards.map((guard): GuardCase => ({ guard, server: servers.find(({ name }) => name === guard.server) })),
   );
   const guards = cases.filter(
-    ({ guard }, index) => cases.findIndex((other) => digestOf(other.guard) === digestOf(guard)) === index,
+    ({ guard }, index) => cases.findIndex((other) => sha256(other.guard) === sha256(guard)) === index,
   );
   const count = (some: Leg[], ofGuards: GuardCase[]) =>
     some.reduce((sum, { journeys }) => sum + journeys.size, ofGuards.length);

@@ -1,4 +1,6 @@
 import { readFileSync } from 'node:fs';
+import { escapeMarkup } from '../basics/escape.ts';
+import { shortCommit } from '../basics/wording.ts';
 import { ifThere } from '../store/files.ts';
 import type { Finding } from './findings.ts';
 import type { CheckResult } from './result.ts';
@@ -21,7 +23,7 @@ export function renderReport(result: CheckResult): string {
   const section = (title: string, parts: string[]) =>
     parts.length > 0 ? `<h2>${title}</h2>\n${parts.join('\n')}` : '';
   const bullets = (items: string[]) =>
-    items.length > 0 ? [`<ul>${items.map((item) => `<li>${text(item)}</li>`).join('')}</ul>`] : [];
+    items.length > 0 ? [`<ul>${items.map((item) => `<li>${escapeMarkup(item)}</li>`).join('')}</ul>`] : [];
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -30,7 +32,7 @@ export function renderReport(result: CheckResult): string {
 <title>nightlane check: ${verdict}</title>
 <style>${STYLE}</style>
 <h1>nightlane check: <span class="${verdict}">${verdict}</span></h1>
-<p>Against <code>${reference.slice(0, 8)}</code>, at ${checkedAt}. Journeys compared: ${compared}. Guards held: ${guardsHeld}.</p>
+<p>Against <code>${shortCommit(reference)}</code>, at ${checkedAt}. Journeys compared: ${compared}. Guards held: ${guardsHeld}.</p>
 ${section(
   'Findings',
   findings.map((finding) => article(finding)),
@@ -53,7 +55,9 @@ function article({ id, journey, alsoIn, summary, diff, seal, pictures }: Finding
   const lines = diff
     .split('\n')
     .map((line) =>
-      /^[+-] /.test(line) ? `<span class="${line[0] === '+' ? 'added' : 'removed'}">${text(line)}</span>` : text(line),
+      /^[+-] /.test(line)
+        ? `<span class="${line[0] === '+' ? 'added' : 'removed'}">${escapeMarkup(line)}</span>`
+        : escapeMarkup(line),
     );
   const figures = Object.entries(pictures ?? {}).flatMap(([name, path]) => {
     const data = path && ifThere(() => readFileSync(path, 'base64'));
@@ -62,14 +66,10 @@ function article({ id, journey, alsoIn, summary, diff, seal, pictures }: Finding
       : [];
   });
   return `<article>
-<h3>${text(journey)} <small>${id}</small></h3>
-<p>${text(summary)}${seal ? ` <strong class="sealed">Sealed: ${text(seal)}.</strong>` : ''} ${text(remark)}</p>
-${alsoIn.length > 0 ? `<p><small>Also in ${text(alsoIn.join(', '))}</small></p>` : ''}
+<h3>${escapeMarkup(journey)} <small>${id}</small></h3>
+<p>${escapeMarkup(summary)}${seal ? ` <strong class="sealed">Sealed: ${escapeMarkup(seal)}.</strong>` : ''} ${escapeMarkup(remark)}</p>
+${alsoIn.length > 0 ? `<p><small>Also in ${escapeMarkup(alsoIn.join(', '))}</small></p>` : ''}
 ${diff ? `<pre>${lines.join('\n')}</pre>` : ''}
 ${figures.length > 0 ? `<div class="pictures">${figures.join('')}</div>` : ''}
 </article>`;
-}
-
-function text(unsafe: string): string {
-  return unsafe.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }

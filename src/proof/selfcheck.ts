@@ -1,11 +1,11 @@
-import { realpathSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadValidConfig } from '../config/config.ts';
 import { git } from '../git/command.ts';
 import { findProject } from '../git/project.ts';
 import { withScratch } from '../job/scratch.ts';
 import { quoteCommand } from '../os/programs.ts';
-import { makeFolder, stateHome } from '../store/home.ts';
+import { makeFolder, makeHome } from '../store/home.ts';
 import { examine } from './examine.ts';
 import { requireRepository } from './reference.ts';
 import { type CheckResult, conclude } from './result.ts';
@@ -33,7 +33,7 @@ const EDITS = { broken: '2 * 3', unbroken: '3 + 2' };
 
 /** Shows that on this machine the engine catches a broken product, and is silent on an unbroken one. */
 export function selfcheck(): Promise<SelfcheckCase[]> {
-  const home = realpathSync.native(makeFolder(stateHome()));
+  const home = makeHome();
   return withScratch(home, async (folder) => {
     const cases: SelfcheckCase[] = [];
     for (const [product, { check, source }] of Object.entries(PRODUCTS)) {

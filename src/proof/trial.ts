@@ -1,11 +1,12 @@
 import { dirname, join } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
+import { sha256 } from '../basics/hash.ts';
 import { readRecord, writeRecord } from '../store/files.ts';
 import { makeFolder } from '../store/home.ts';
+import { homePaths } from '../store/layout.ts';
 import type { Build } from './builds/build.ts';
 import type { WorkshopSettings } from './builds/workshop.ts';
 import { compare, type Judgement } from './compare.ts';
-import { digestOf } from './digest.ts';
 import type { Observation, Unit } from './types.ts';
 
 type Run = Record<string, Observation>;
@@ -37,7 +38,7 @@ export async function tryUnit(
     manifest.version,
     process.version,
   ];
-  const cache = join(home, 'cache', 'references', `${digestOf(key)}.json`);
+  const cache = join(homePaths(home).references, `${sha256(key)}.json`);
   const cached = readRecord<Known>(cache);
   const { script: derive } = unit;
   const script = cached ? cached.script : derive && (await reference.use(derive));

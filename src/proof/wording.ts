@@ -1,5 +1,5 @@
 import { diffArrays } from 'diff';
-import { listed } from './compare.ts';
+import { listed } from '../basics/wording.ts';
 import type { Difference } from './types.ts';
 
 const [MAX_LINES, MAX_ASPECTS, LINE_WIDTH, SHORT_VALUE] = [8, 6, 160, 40];

@@ -7,6 +7,7 @@ import { findProject, projectFolder } from '../git/project.ts';
 import { NightlaneError } from '../store/errors.ts';
 import { listFolder } from '../store/files.ts';
 import { realHome } from '../store/home.ts';
+import { inEveryProject } from '../store/layout.ts';
 import { readOrder, readState } from './state.ts';
 
 export interface Entry {
@@ -56,8 +57,7 @@ export async function openCatalog(cwd: string): Promise<Catalog> {
 
 /** Every service that has ever been started, in any project. */
 export function allServices(): Entry[] {
-  const projects = join(realHome(), 'projects');
-  return listFolder(projects).flatMap((project) => servicesIn(join(projects, project, 'services')));
+  return inEveryProject(realHome(), 'services').flatMap(servicesIn);
 }
 
 export function servicesIn(folder: string): Entry[] {

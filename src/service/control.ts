@@ -6,7 +6,7 @@ import { hasKeeper } from '../job/record.ts';
 import { recoverJob } from '../job/recover.ts';
 import { stopJob } from '../job/run.ts';
 import { processes } from '../os/index.ts';
-import { awaitLock, isLocked } from '../os/lock.ts';
+import { isLocked, withLock } from '../os/lock.ts';
 import { Changes } from '../store/changes.ts';
 import { NightlaneError } from '../store/errors.ts';
 import { writeRecord } from '../store/files.ts';
@@ -23,12 +23,7 @@ const VERDICT_MS = 1500;
 
 /** One change to a service at a time, so that two at once start one process. */
 export async function inControl<T>({ dir }: Entry, change: () => Promise<T>): Promise<T> {
-  const lock = await awaitLock(servicePaths(makeFolder(dir)).controlLock);
-  try {
-    return await change();
-  } finally {
-    lock.release();
-  }
+  return withLock(servicePaths(makeFolder(dir)).controlLock, change);
 }
 
 /** Starts the service anew. A supervisor that is there keeps its environment, and a new one gets this process's. */

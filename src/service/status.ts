@@ -1,7 +1,7 @@
-import { join } from 'node:path';
 import { portToWatch } from '../config/services/definition.ts';
 import { hasCrew } from '../job/crew.ts';
 import { hasKeeper, readJob } from '../job/record.ts';
+import { homeAround } from '../store/layout.ts';
 import { failedDeployment } from './deploy/record.ts';
 import {
   type Marker,
@@ -47,7 +47,7 @@ export function serviceStatus({ name, dir }: { name: string; dir: string }): Ser
   const state = isRunning ? (readyAt && !fault ? 'up' : 'starting') : idle;
   const trouble = ['backoff', 'stuck', 'fatal'].includes(state) ? lastExit?.reason : undefined;
   const isWanted = order !== undefined && order.wanted !== 'down';
-  const undeployed = isWanted && order.service.files && failedDeployment(join(dir, '../../../..'), order.service.files);
+  const undeployed = isWanted && order.service.files && failedDeployment(homeAround(dir), order.service.files);
   const isLost = isInterrupted && !isRunning && readJob(paths.run(run))?.state === 'running';
   const abandoned = `its supervisor is gone${isLost ? ', and its processes may still run' : ''}; run: nightlane service up ${name}`;
   return {

@@ -5,6 +5,7 @@ import { hasKeeper } from '../job/record.ts';
 import { recoverJob } from '../job/recover.ts';
 import { callerEnvironment } from '../os/own-process.ts';
 import { Changes } from '../store/changes.ts';
+import { homeAround } from '../store/layout.ts';
 import { whyNotDeployed } from './deploy/record.ts';
 import { changeState, type Order, readOrder, readState, servicePaths } from './state.ts';
 import { serviceStatus } from './status.ts';
@@ -16,7 +17,7 @@ import { supervise } from './supervise.ts';
  */
 export async function superviseOrders(dir: string): Promise<void> {
   const changes = new Changes(dir, (file) => file === 'order.json');
-  const home = join(dir, '../../../..');
+  const home = homeAround(dir);
   let lease: PortLease | undefined;
   for (let order = readOrder(dir); order; order = readOrder(dir)) {
     const { id, wanted, service } = order;

@@ -1,5 +1,6 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { errnoOf } from '../os/errno.ts';
+import { chmodSync, lstatSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { errnoOf, succeeds } from '../os/errno.ts';
 import { rename } from '../os/files.ts';
 import { NightlaneError } from './errors.ts';
 
@@ -53,4 +54,16 @@ export function ifThere<T>(read: () => T): T | undefined {
     if (errnoOf(error) === 'ENOENT' || errnoOf(error) === 'ENOTDIR') return undefined;
     throw error;
   }
+}
+
+/** Some tools leave folders read-only, which their owner must open before emptying them. */
+export function removeAll(path: string): void {
+  if (succeeds(() => rmSync(path, { recursive: true, force: true }))) return;
+  const open = (folder: string) => {
+    if (!lstatSync(folder).isDirectory()) return;
+    chmodSync(folder, 0o700);
+    for (const name of listFolder(folder)) open(join(folder, name));
+  };
+  open(path);
+  rmSync(path, { recursive: true, force: true });
 }

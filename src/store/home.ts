@@ -13,6 +13,11 @@ export function realHome(): string {
   return attempt(() => realpathSync.native(stateHome())) ?? stateHome();
 }
 
+/** The same, for a command that is about to write there. */
+export function makeHome(): string {
+  return realpathSync.native(makeFolder(stateHome()));
+}
+
 /** Makes a folder of the state, and its parents, readable by this user alone. */
 export function makeFolder(path: string): string {
   try {

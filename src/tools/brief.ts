@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { countByState } from '../basics/groups.ts';
 import type { LaneStatus } from '../wave/read/lane-status.ts';
 import type { WaveStatus } from '../wave/read/status.ts';
 import { clip, unlessEmpty } from './tool.ts';
@@ -36,8 +37,7 @@ export const briefShape = {
 /** A wave's status with the same values, and only those that an agent acts on. `only` names one lane to tell more of. */
 export function brief(status: WaveStatus, only?: string) {
   const { wave, state, branch, cost, tokens, lanes, warnings } = status;
-  const counts: Record<string, number> = {};
-  for (const lane of lanes) counts[lane.state] = (counts[lane.state] ?? 0) + 1;
+  const counts = countByState(lanes);
   const isShown = (lane: LaneStatus) =>
     only ? lane.id === only : lanes.length <= LANES_LISTED || (lane.reason !== undefined && lane.state !== 'skipped');
   const shown = lanes.filter(isShown);

@@ -1,5 +1,6 @@
 import type * as z from 'zod';
 import { plain } from '../basics/plain.ts';
+import { clipped } from '../basics/wording.ts';
 import { messageOf, NightlaneError } from '../store/errors.ts';
 
 export interface Call {
@@ -29,8 +30,7 @@ export function explain(error: unknown): string {
 
 /** Every byte of an answer stays in the caller's context. */
 export function clip<Text extends string | undefined>(text: Text, length = 300): Text {
-  const shown = text && plain(text);
-  return (shown && shown.length > length ? `${shown.slice(0, length - 1)}…` : shown) as Text;
+  return (text && clipped(plain(text), length)) as Text;
 }
 
 export function unlessEmpty<T>(items: T[], most = 20): T[] | undefined {

@@ -1,4 +1,4 @@
-import { userInfo } from 'node:os';
+import { clipped } from '../basics/wording.ts';
 import {
   type Answer,
   giveAnswer,
@@ -8,7 +8,7 @@ import {
   unansweredQuestions,
 } from '../gate/asking/questions.ts';
 import { isSpoken } from '../lane/roles.ts';
-import { attempt } from '../os/errno.ts';
+import { userName } from '../os/user.ts';
 import { NightlaneError } from '../store/errors.ts';
 import type { WaveEvent } from './core/events.ts';
 import { laneState, type WaveState } from './core/state.ts';
@@ -59,10 +59,6 @@ export function answerApproval(id: string, outcome: 'approved' | 'denied'): Appr
   throw new NightlaneError('not-found', `The question ${id} ${ending ? HOW_IT_ENDED[ending] : 'is closed'}.`, hint);
 }
 
-export function userName(): string {
-  return attempt(() => userInfo().username) ?? `uid ${process.getuid?.()}`;
-}
-
 /** The events that make the journal show which lanes wait for an answer. Only a lane at work asks. */
 export function holdsToJournal(wave: Wave, state: WaveState): WaveEvent[] {
   const approvals = approvalsOf(wave, state);
@@ -77,6 +73,5 @@ export function holdsToJournal(wave: Wave, state: WaveState): WaveEvent[] {
 
 /** What to type comes first, since a narrow terminal cuts the end. */
 export function holdReason({ id, command }: Pick<Approval, 'id' | 'command'>): string {
-  const quote = command.length > LONGEST_QUOTE ? `${command.slice(0, LONGEST_QUOTE)}…` : command;
-  return `\`nightlane approve ${id}\` lets it run: ${quote}`;
+  return `\`nightlane approve ${id}\` lets it run: ${clipped(command, LONGEST_QUOTE)}`;
 }

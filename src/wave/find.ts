@@ -1,10 +1,12 @@
 import { join } from 'node:path';
+import { listed } from '../basics/wording.ts';
 import { NAME_PATTERN } from '../config/names.ts';
 import { enclosingProjects } from '../git/project.ts';
 import type { Lane } from '../plan/plan.ts';
 import { NightlaneError } from '../store/errors.ts';
 import { listFolder } from '../store/files.ts';
 import { realHome } from '../store/home.ts';
+import { inEveryProject } from '../store/layout.ts';
 import { JournalReader } from './journal.ts';
 import { readWave, type Wave, wavesFolder } from './wave.ts';
 
@@ -25,7 +27,11 @@ export function findTarget(cwd: string, target: string): Target {
   const lane = lanes.find((each) => each.id === id);
   if (lane) return { wave, lane };
   const ids = lanes.map((each) => each.id);
-  throw new NightlaneError('not-found', `The wave ${name} has no lane "${id}".`, `Its lanes are: ${listed(ids)}.`);
+  throw new NightlaneError(
+    'not-found',
+    `The wave ${name} has no lane "${id}".`,
+    `Its lanes are: ${listed(ids, MAX_NAMES_SHOWN)}.`,
+  );
 }
 
 export function findWave(cwd: string, name: string): Wave {
@@ -43,7 +49,7 @@ export function findWave(cwd: string, name: string): Wave {
   const names = folders.flatMap(waveNames);
   const hint =
     names.length > 0
-      ? `Its waves are: ${listed(names)}.`
+      ? `Its waves are: ${listed(names, MAX_NAMES_SHOWN)}.`
       : "Go to the wave's project, or start one with: nightlane run PLAN";
   throw new NightlaneError('not-found', `This project has no wave "${name}".`, hint);
 }
@@ -53,8 +59,7 @@ export function projectWaves(cwd: string): Wave[] {
 }
 
 export function allWaves(): Wave[] {
-  const projects = join(realHome(), 'projects');
-  return wavesIn(listFolder(projects).map((project) => join(projects, project, 'waves')));
+  return wavesIn(inEveryProject(realHome(), 'waves'));
 }
 
 export function waveNames(folder: string): string[] {
@@ -71,16 +76,11 @@ function foldersInRepository(cwd: string): string[] {
   const around = foldersAround(cwd);
   const [nearest = ''] = around;
   const repositoryKey = (folder: string) => folder.split('-').at(-2);
-  const projects = join(nearest, '../..');
-  const all = listFolder(projects).map((project) => join(projects, project, 'waves'));
+  const all = inEveryProject(realHome(), 'waves');
   return [...new Set([...around, ...all.filter((folder) => repositoryKey(folder) === repositoryKey(nearest))])];
 }
 
 function wavesIn(folders: string[]): Wave[] {
   const waves = folders.flatMap((folder) => waveNames(folder).flatMap((name) => readWave(join(folder, name)) ?? []));
   return waves.sort((a, b) => a.startedAt.localeCompare(b.startedAt));
-}
-
-function listed(names: string[]): string {
-  return names.slice(0, MAX_NAMES_SHOWN).join(', ') + (names.length > MAX_NAMES_SHOWN ? ' and more' : '');
 }

@@ -1,3 +1,4 @@
+import { setTimeout as pause } from 'node:timers/promises';
 import { crewLog, hasCrew, startCrew } from '../job/crew.ts';
 import { Changes } from '../store/changes.ts';
 import { NightlaneError } from '../store/errors.ts';
@@ -61,7 +62,7 @@ async function crewGone(wave: Wave): Promise<void> {
   const journal = new JournalReader(wave);
   const end = performance.now() + CREW_EXIT_PATIENCE_MS;
   while (hasCrew(wave) && journal.catchUp().endedAt && performance.now() < end) {
-    await new Promise((resolve) => setTimeout(resolve, 5));
+    await pause(5);
   }
 }
 

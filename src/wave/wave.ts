@@ -6,6 +6,7 @@ import { type Project, projectFolder } from '../git/project.ts';
 import type { Extras } from '../lane/context.ts';
 import type { Plan } from '../plan/plan.ts';
 import { readRecord } from '../store/files.ts';
+import { homeAround } from '../store/layout.ts';
 
 /** All that a wave goes by, fixed at its start. Later edits to the plan or the configuration do not reach it. */
 export interface Snapshot extends Pick<Config, 'standby' | 'notify' | 'keepAwake' | 'minFreeDisk'> {
@@ -54,7 +55,7 @@ export const JOURNAL_FILE = 'journal.jsonl';
 
 export function wavePaths(dir: string) {
   return {
-    home: join(dir, '../../../..'),
+    home: homeAround(dir),
     snapshot: join(dir, 'wave.json'),
     manifest: join(dir, 'manifest.json'),
     journal: join(dir, JOURNAL_FILE),

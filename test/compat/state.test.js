@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'n
 import { hostname, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { digest } from '../../src/basics/hash.ts';
+import { quickHash } from '../../src/basics/hash.ts';
 import { FORMAT } from '../../src/store/files.ts';
 import { fakeAgent } from '../support/fake-agent.js';
 import { BIN, DIST, test } from '../support/world.js';
@@ -19,7 +19,7 @@ const formats = Array.from({ length: FORMAT }, (_, index) => index + 1);
 
 /** What differs between machines. The project's folder in the state is named after its path. */
 const particulars = (world) => ({
-  $PROJECT: `project-${digest(join(world.dir, '.git'))}-84222325`,
+  $PROJECT: `project-${quickHash(join(world.dir, '.git'))}-84222325`,
   $ROOT: world.root,
   $DIST: DIST,
   $BIN: BIN,
@@ -49,7 +49,7 @@ function restore(world, format) {
 }
 
 test('the digest that names state folders never changes', () => {
-  expect(digest('/home/me/project/.git')).toBe('f89a3db54515b815');
+  expect(quickHash('/home/me/project/.git')).toBe('f89a3db54515b815');
 });
 
 test.for(formats)(

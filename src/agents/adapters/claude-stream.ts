@@ -1,5 +1,7 @@
-import { messageEvent, number, object, objects, sessionEvent, string, sum, textOf, toolEvent } from '../json.ts';
-import type { AgentEvent, Fault, Json, StreamReader } from '../types.ts';
+import type { Json } from '../../basics/json.ts';
+import { object } from '../../basics/json.ts';
+import { messageEvent, number, objects, sessionEvent, string, sum, textOf, toolEvent } from '../json.ts';
+import type { AgentEvent, Fault, StreamReader } from '../types.ts';
 import { ShellCalls } from './shell-calls.ts';
 
 export function claudeReader(): StreamReader {

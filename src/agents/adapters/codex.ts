@@ -1,5 +1,8 @@
-import { messageEvent, object, objects, sessionEvent, string, sum, textOf, toolEvent } from '../json.ts';
-import type { Adapter, AgentEvent, Call, Json, Launch, StreamReader } from '../types.ts';
+import { sha256 } from '../../basics/hash.ts';
+import type { Json } from '../../basics/json.ts';
+import { object } from '../../basics/json.ts';
+import { messageEvent, objects, sessionEvent, string, sum, textOf, toolEvent } from '../json.ts';
+import type { Adapter, AgentEvent, Call, Launch, StreamReader } from '../types.ts';
 import { hookFor } from './hook.ts';
 import { asText, option } from './options.ts';
 
@@ -42,9 +45,7 @@ function gateSettings(call: Call): string[] {
     hooks: [{ async: false, command, timeout, type: 'command' }],
     matcher,
   };
-  // Loaded late, since `status` reads the adapters too.
-  const { createHash } = process.getBuiltinModule('node:crypto');
-  const hash = createHash('sha256').update(JSON.stringify(identity)).digest('hex');
+  const hash = sha256(identity, 64);
   return [
     `hooks.PreToolUse=[{matcher="${matcher}",hooks=[{type="command",command=${JSON.stringify(command)},timeout=${timeout}}]}]`,
     `hooks.state={"/<session-flags>/config.toml:pre_tool_use:0:0"={trusted_hash="sha256:${hash}"}}`,

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
+import { object } from '../../basics/json.ts';
 import { listFolder, readIfThere } from '../../store/files.ts';
-import { object, parseLoosely } from '../json.ts';
+import { parseLoosely } from '../json.ts';
 import type { Call, Launch } from '../types.ts';
 import { hookFor } from './hook.ts';
 

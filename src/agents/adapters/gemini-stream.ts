@@ -1,5 +1,7 @@
-import { embedded, messageEvent, number, object, sessionEvent, string, toolEvent } from '../json.ts';
-import type { AgentEvent, Fault, Json, StreamReader } from '../types.ts';
+import type { Json } from '../../basics/json.ts';
+import { object } from '../../basics/json.ts';
+import { embedded, messageEvent, number, sessionEvent, string, toolEvent } from '../json.ts';
+import type { AgentEvent, Fault, StreamReader } from '../types.ts';
 import { ShellCalls } from './shell-calls.ts';
 
 const ATTEMPT = /^Attempt \d+ failed(?: with (?:status )?(\d{3}))?/;

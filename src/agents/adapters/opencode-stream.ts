@@ -1,6 +1,8 @@
+import type { Json } from '../../basics/json.ts';
+import { object } from '../../basics/json.ts';
 import { classify } from '../classify.ts';
-import { callUsage, embedded, messageEvent, number, object, sessionEvent, string, sum, toolEvent } from '../json.ts';
-import type { AgentEvent, Fault, Json, StreamReader } from '../types.ts';
+import { callUsage, embedded, messageEvent, number, sessionEvent, string, sum, toolEvent } from '../json.ts';
+import type { AgentEvent, Fault, StreamReader } from '../types.ts';
 
 const RETRY_MARK = 'nightlane-retry ';
 const LOGGED_ERROR =

@@ -1,7 +1,9 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { object, parseLoosely } from '../json.ts';
-import type { Adapter, Call, Equipment, Json, Launch, Objection, Toolbox } from '../types.ts';
+import type { Json } from '../../basics/json.ts';
+import { object } from '../../basics/json.ts';
+import { parseLoosely } from '../json.ts';
+import type { Adapter, Call, Equipment, Launch, Objection, Toolbox } from '../types.ts';
 import { type Grant, grantOf, mcpTools } from './grant.ts';
 import { hookCaller, hookFor } from './hook.ts';
 import { opencodeReader, RETRY_PLUGIN } from './opencode-stream.ts';

@@ -1,16 +1,7 @@
-import {
-  callUsage,
-  embedded,
-  messageEvent,
-  number,
-  object,
-  sessionEvent,
-  string,
-  sum,
-  textOf,
-  toolEvent,
-} from '../json.ts';
-import type { AgentEvent, Fault, Json, StreamReader } from '../types.ts';
+import type { Json } from '../../basics/json.ts';
+import { object } from '../../basics/json.ts';
+import { callUsage, embedded, messageEvent, number, sessionEvent, string, sum, textOf, toolEvent } from '../json.ts';
+import type { AgentEvent, Fault, StreamReader } from '../types.ts';
 import { ShellCalls } from './shell-calls.ts';
 
 const STATUS = /^(?:[^{]*API error \()?([45]\d\d)\b/;

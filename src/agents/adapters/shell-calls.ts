@@ -1,4 +1,5 @@
-import { object, string } from '../json.ts';
+import { object } from '../../basics/json.ts';
+import { string } from '../json.ts';
 import type { Ran } from '../types.ts';
 
 /** Joins a shell call to its result, for a CLI that announces a call before its hook has had a say. */

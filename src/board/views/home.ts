@@ -1,3 +1,5 @@
+import { DAY } from '../../basics/duration.ts';
+import { countByState } from '../../basics/groups.ts';
 import { attempt } from '../../os/errno.ts';
 import { servicesIn } from '../../service/catalog.ts';
 import { type ServiceStatus, serviceStatus } from '../../service/status.ts';
@@ -22,7 +24,7 @@ export type Need = { project: ProjectName } & (
 export type HomeView = ReturnType<typeof homeView>;
 
 /** A failure that old has been seen, or no longer matters. It stays in the list of waves. */
-const NEWS_MS = 3 * 86_400_000;
+const NEWS_MS = 3 * DAY;
 const LANES_OF_A_WAVE = 3;
 const URGENCY: Need['kind'][] = ['approval', 'interrupted', 'lane', 'service', 'check'];
 
@@ -41,9 +43,8 @@ export function homeView(places: Places) {
         ),
       );
       if (open.wave.planningIn) continue;
-      const counts: WaveSummary['counts'] = {};
-      for (const { state } of lanes) counts[state] = (counts[state] ?? 0) + 1;
-      waves.push({ ...summary, project, counts });
+
+      waves.push({ ...summary, project, counts: countByState(lanes) });
       needs.push(...troublesOf(status, project));
     }
     for (const service of servicesIn(places.folder(project, 'services')).map(serviceStatus)) {

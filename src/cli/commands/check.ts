@@ -1,4 +1,5 @@
 import { plain } from '../../basics/plain.ts';
+import { shortCommit } from '../../basics/wording.ts';
 import { check as runCheck } from '../../proof/check.ts';
 import * as decide from '../../proof/decide.ts';
 import { selfcheck } from '../../proof/selfcheck.ts';
@@ -34,8 +35,8 @@ export async function ship(ref: string | undefined, options: JsonOption): Promis
     throw new NightlaneError('refused', 'Only a person can ship.', 'Tell the user that the check is clean.');
   report(await decide.ship(process.cwd(), ref), options, ({ reference, file, changed }) =>
     changed
-      ? `The reference is now ${reference.slice(0, 8)}.\nNext: commit ${file}`
-      : `${reference.slice(0, 8)} is the reference already.`,
+      ? `The reference is now ${shortCommit(reference)}.\nNext: commit ${file}`
+      : `${shortCommit(reference)} is the reference already.`,
   );
 }
 

@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline';
+import { parseObject } from '../../basics/json.ts';
 import { plain } from '../../basics/plain.ts';
 import { judgeCommand } from '../../gate/judge.ts';
 import { localGate } from '../../gate/policy/local.ts';
@@ -48,12 +49,7 @@ export async function check(words: string[], options: CheckOptions): Promise<voi
 /** A bad line gets a verdict too, so that verdicts and lines stay in step. */
 function judgeLine(line: string, judge: (text: string, shell?: Shell) => Verdict): Verdict {
   const refuse = (why: string): Verdict => ({ decision: 'deny', rule: 'unparsed', reason: `Rule unparsed: ${why}` });
-  let entry: { command?: unknown; shell?: unknown } | null;
-  try {
-    entry = JSON.parse(line);
-  } catch {
-    entry = null;
-  }
+  const entry = parseObject(line);
   if (typeof entry?.command !== 'string')
     return refuse('this line is not JSON with a "command". Write {"command": "..."}.');
   return judge(entry.command, typeof entry.shell === 'string' ? shellNamed(entry.shell) : undefined);

@@ -1,5 +1,5 @@
 import { plain } from '../../basics/plain.ts';
-import { plural } from '../../basics/wording.ts';
+import { plural, shortCommit } from '../../basics/wording.ts';
 import type { Finding } from '../../proof/findings.ts';
 import type { CheckResult } from '../../proof/result.ts';
 import type { CheckStatus } from '../../proof/status.ts';
@@ -36,7 +36,7 @@ export function renderCheck(result: CheckResult): string {
 export function renderCheckStatus({ reference, lastCheck }: CheckStatus): string {
   if (!lastCheck && reference?.chosenBy !== 'ship') return '';
   return [
-    reference && `Reference: ${reference.commit.slice(0, 8)} (${CHOSEN_BY[reference.chosenBy]})`,
+    reference && `Reference: ${shortCommit(reference.commit)} (${CHOSEN_BY[reference.chosenBy]})`,
     lastCheck &&
       `Last check, ${localTime(lastCheck.checkedAt)}: ${renderHeadline(lastCheck)}\nReport: ${lastCheck.report}`,
   ]
@@ -54,7 +54,7 @@ function renderHeadline({
 }: CheckResult): string {
   const sealed = findings.filter((finding) => finding.sealed).length;
   const parts = [
-    `${plural(compared, 'journey')} compared with ${reference.slice(0, 8)} (${CHOSEN_BY[referenceChosenBy]})`,
+    `${plural(compared, 'journey')} compared with ${shortCommit(reference)} (${CHOSEN_BY[referenceChosenBy]})`,
     guardsHeld > 0 && `${plural(guardsHeld, 'guard')} held`,
     findings.length > 0 && plural(findings.length, 'finding') + (sealed > 0 ? `, ${sealed} sealed` : ''),
   ];

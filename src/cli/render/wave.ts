@@ -1,3 +1,4 @@
+import { countByState } from '../../basics/groups.ts';
 import { plain } from '../../basics/plain.ts';
 import type { WaveStatus } from '../../wave/read/status.ts';
 import { elapsed, laneNotes, laneTable, localTime, paintState, spending } from './lanes.ts';
@@ -94,7 +95,7 @@ function nextSteps({ wave, state, branch, lanes, resumeAt = '' }: WaveStatus): [
 }
 
 export function tally({ lanes }: WaveStatus): string {
-  const counts = new Map<string, number>();
-  for (const { state } of lanes) counts.set(state, (counts.get(state) ?? 0) + 1);
-  return [...counts].map(([state, count]) => `${count} ${state}`).join(', ');
+  return Object.entries(countByState(lanes))
+    .map(([state, count]) => `${count} ${state}`)
+    .join(', ');
 }

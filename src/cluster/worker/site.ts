@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { digest } from '../../basics/hash.ts';
+import { quickHash } from '../../basics/hash.ts';
+import { folderInProject } from '../../config/services/definition.ts';
 import { withLocks } from '../../gate/policy/compile.ts';
 import { requireSandbox } from '../../gate/sandbox.ts';
 import { readPrograms } from '../../git/command.ts';
@@ -11,6 +12,7 @@ import { callerEnvironment } from '../../os/own-process.ts';
 import type { Lane, Troupe } from '../../plan/plan.ts';
 import { readRecord, writeAtomic } from '../../store/files.ts';
 import { makeFolder } from '../../store/home.ts';
+import { homePaths } from '../../store/layout.ts';
 import { followUpOf } from '../../wave/core/follow-up.ts';
 import type { Snapshot, Wave } from '../../wave/wave.ts';
 import { Depot, planRef } from '../depot.ts';
@@ -24,7 +26,7 @@ export interface Site {
 }
 
 export async function openSite(home: string, { wave: name, cluster }: Ticket): Promise<Site> {
-  const folder = makeFolder(join(home, 'projects', `cluster-${digest(cluster.remote)}`));
+  const folder = makeFolder(join(homePaths(home).projects, `cluster-${quickHash(cluster.remote)}`));
   const dir = makeFolder(join(folder, 'visits', cluster.id));
   const depot = await Depot.at(join(folder, 'clone.git'), cluster.remote);
   const [file, root] = [join(dir, 'plan.json'), join(dir, 'checkout')];
@@ -84,7 +86,7 @@ function relocated(lane: Lane, here: (path: string) => string): Lane {
     arbiter: arbiter && troupe(arbiter),
     services: services?.map((each) => ({
       ...each,
-      cwd: here(each.files && each.cwd === each.files.to ? each.files.from : each.cwd),
+      cwd: here(folderInProject(each)),
       files: undefined,
     })),
   };

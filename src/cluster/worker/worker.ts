@@ -1,13 +1,15 @@
 import { statSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { digest } from '../../basics/hash.ts';
+import { setTimeout as pause } from 'node:timers/promises';
+import { quickHash } from '../../basics/hash.ts';
 import { toName } from '../../config/names.ts';
 import { tryLock } from '../../os/lock.ts';
 import { programPath } from '../../os/own-process.ts';
 import { NightlaneError } from '../../store/errors.ts';
 import { readIfThere, writeAtomic } from '../../store/files.ts';
-import { makeFolder, realHome, stateHome } from '../../store/home.ts';
+import { makeFolder, makeHome } from '../../store/home.ts';
+import { homePaths } from '../../store/layout.ts';
 import { DEFAULT_QUEUE, queueOfWorker, WORKFLOW_QUEUE } from '../protocol.ts';
 import { connect, settings } from '../temporal.ts';
 import { activitiesOf } from './activity.ts';
@@ -27,7 +29,7 @@ export async function serveLanes({ slots, queues = [DEFAULT_QUEUE], signal, say 
   const client = await connect();
   const sdk: Sdk = require('@temporalio/worker');
   const { Context } = require('@temporalio/activity') as typeof import('@temporalio/activity');
-  const home = makeFolder(stateHome()) && realHome();
+  const home = makeHome();
   if (!tryLock(join(home, 'worker.lock')))
     throw new NightlaneError(
       'usage',
@@ -35,7 +37,7 @@ export async function serveLanes({ slots, queues = [DEFAULT_QUEUE], signal, say 
       'Give it more --slots, or this one another NIGHTLANE_HOME.',
     );
   // The same after a restart, since the worktrees and conversations that lanes come back for are in that folder.
-  const name = `${toName(hostname())}-${digest(home).slice(-6)}`;
+  const name = `${toName(hostname())}-${quickHash(home).slice(-6)}`;
 
   const logger = new sdk.DefaultLogger('ERROR');
   sdk.Runtime.install({
@@ -80,7 +82,7 @@ export async function serveLanes({ slots, queues = [DEFAULT_QUEUE], signal, say 
 
 /** Lets the last lane's end reach its workflow, in case no other worker is there to take it. */
 function waitForReports(): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, 1000));
+  return pause(1000);
 }
 
 /** Temporal bundles a workflow with its own runtime, which takes seconds, so the result is kept. */
@@ -89,7 +91,7 @@ async function workflowCode(sdk: Sdk, home: string): Promise<string> {
   const stamps = [workflowsPath, require.resolve('@temporalio/worker')].map(
     (path) => `${path} ${statSync(path).ctimeMs}`,
   );
-  const cache = join(makeFolder(join(home, 'cache', 'packages')), `workflow-${digest(stamps.join())}.js`);
+  const cache = join(makeFolder(homePaths(home).packages), `workflow-${quickHash(stamps.join())}.js`);
   const cached = readIfThere(cache);
   if (cached) return cached;
   const { code } = await sdk.bundleWorkflowCode({ workflowsPath, logger: new sdk.DefaultLogger('ERROR') });

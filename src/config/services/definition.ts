@@ -2,9 +2,9 @@ import { resolveUserPath } from '../paths.ts';
 import type { ServiceSettings } from './schema.ts';
 import { tunnelsOf } from './ssh.ts';
 
-type Given<Key extends keyof ServiceSettings> = NonNullable<ServiceSettings[Key]>;
-export type ErrorRule = Given<'errors'>[number];
-export type Files = Given<'files'>;
+type Setting<Key extends keyof ServiceSettings> = NonNullable<ServiceSettings[Key]>;
+export type ErrorRule = Setting<'errors'>[number];
+export type Files = Setting<'files'>;
 
 /** A service with every default filled in and every path absolute. Plain JSON. Times are in milliseconds. */
 export interface Service extends Pick<ServiceSettings, 'port' | 'live' | 'files'> {
@@ -18,7 +18,7 @@ export interface Service extends Pick<ServiceSettings, 'port' | 'live' | 'files'
   needs: string[];
   /** Their fixed ports. It is told of them only as it starts, so a change here is a change of its own. */
   portsOfNeeds?: number[];
-  ready: Given<'ready'> & { timeout: number };
+  ready: Setting<'ready'> & { timeout: number };
   backoff: number[];
   stuckBackoff: number[];
   stuckAfter: number;
@@ -47,7 +47,7 @@ const ALIVE_MS = 1000;
 export function defineServices(all: Record<string, ServiceSettings>, dir: string): Service[] {
   const services = Object.entries(all).flatMap(([group, { ssh, ...settings }]): Service[] => {
     const { run = '', files: given, cwd, needs = [], errors = [] } = settings;
-    const files = given && { ...given, from: resolveUserPath(dir, given.from), to: resolveUserPath(dir, given.to) };
+    const files = placeFiles(dir, given);
     const service = { ...DEFAULTS, ...settings, name: group, group, run, needs, errors, files };
     const placed = { ...service, cwd: cwd === undefined ? (files?.to ?? dir) : resolveUserPath(dir, cwd) };
     if (!ssh)
@@ -73,6 +73,15 @@ export function defineServices(all: Record<string, ServiceSettings>, dir: string
     needs: service.needs.flatMap(membersOf),
     portsOfNeeds: services.flatMap(({ group, port }) => (service.needs.includes(group) && port) || []),
   }));
+}
+
+export function placeFiles(dir: string, files: Files | undefined): Files | undefined {
+  return files && { ...files, from: resolveUserPath(dir, files.from), to: resolveUserPath(dir, files.to) };
+}
+
+/** Where a lane runs the service: a deployed one runs from its sources. */
+export function folderInProject({ cwd, files }: Service): string {
+  return cwd === files?.to ? files.from : cwd;
 }
 
 /** The named services and all that they need, each after its needs. */
@@ -104,7 +113,7 @@ export function addressOf(name: string, port: number): Record<string, string> {
   return { [`${stem}_PORT`]: String(port), [`${stem}_URL`]: `http://localhost:${port}` };
 }
 
-function readiness({ ready = {} }: ServiceSettings, usual: Given<'ready'> = { alive: ALIVE_MS }): Service['ready'] {
+function readiness({ ready = {} }: ServiceSettings, usual: Setting<'ready'> = { alive: ALIVE_MS }): Service['ready'] {
   const { timeout, ...own } = ready;
   const signs = Object.keys(own).length > 0 ? own : usual;
   return { ...signs, timeout: timeout ?? READY_TIMEOUT_MS + (signs.alive ?? 0) };

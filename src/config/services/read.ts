@@ -1,8 +1,8 @@
 import { sortGraph } from '../../basics/graph.ts';
 import { didYouMean } from '../fields.ts';
 import { NAME_PATTERN, NAME_RULE } from '../names.ts';
-import { resolveUserPath } from '../paths.ts';
 import type { Source } from '../source.ts';
+import { placeFiles } from './definition.ts';
 import { type ServiceSettings, serviceShape } from './schema.ts';
 
 /** The `services` of nightlane.yaml, with every fault of theirs noted in the source. */
@@ -43,15 +43,13 @@ export function readServices(
 
 function refuseClashes(source: Source, dir: string, all: (readonly [string, ServiceSettings])[], index: number): void {
   const [name = '', { port, files } = {}] = all[index] ?? [];
-  const placed = (each: ServiceSettings['files']) =>
-    each && { ...each, from: resolveUserPath(dir, each.from), to: resolveUserPath(dir, each.to) };
-  const own = placed(files);
+  const own = placeFiles(dir, files);
   const complain = (key: string, message: string) => source.complain(['services', name, key], message);
   if (own && own.from === own.to)
     complain('files', 'files.from and files.to are one folder; remove files, or deploy elsewhere');
   for (const [other, settings] of all.slice(0, index)) {
     if (port && settings.port === port) complain('port', `port ${port} is that of ${other} too; give each its own`);
-    const theirs = placed(settings.files);
+    const theirs = placeFiles(dir, settings.files);
     if (own && own.to === theirs?.to && JSON.stringify(own) !== JSON.stringify(theirs))
       complain('files', `${other} is deployed to the same folder, so the two must have the same "files"`);
   }

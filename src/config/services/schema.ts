@@ -4,6 +4,7 @@ import {
   count,
   duration,
   flag,
+  type Given,
   list,
   mapping,
   oneOf,
@@ -78,4 +79,4 @@ export const serviceShape = {
   }),
 };
 
-export type ServiceSettings = { [Key in keyof typeof serviceShape]?: z.output<(typeof serviceShape)[Key]> };
+export type ServiceSettings = Given<typeof serviceShape>;

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { formatDuration } from '../../basics/duration.ts';
+import { sha256 } from '../../basics/hash.ts';
 import { redactor } from '../../config/secrets.ts';
 import type { Policy, Setting, Verdict } from '../types.ts';
 import { isAttended } from './audience.ts';
@@ -44,7 +44,7 @@ export async function settle(checkpoint: Checkpoint, { command, verdict, env, ..
   if (verdict.decision !== 'ask') return log({});
 
   // A new conductor comes to the same id, and so waits for the same answer.
-  const id = createHash('sha256').update(`${waveDir}/${lane}/${step}/${asking.serial}`).digest('hex').slice(0, 8);
+  const id = sha256(`${waveDir}/${lane}/${step}/${asking.serial}`, 8);
   let question = readQuestion(waveDir, id);
   if (question?.lane !== lane || question.step !== step || question.command !== shown.command) {
     if (question) return log(denial('It could not be asked; try it again.'));

@@ -1,4 +1,7 @@
-import { appendFileSync, existsSync, readFileSync } from 'node:fs';
+import { appendFileSync } from 'node:fs';
+import { parseObject } from '../../basics/json.ts';
+import { abridged } from '../../basics/wording.ts';
+import { readIfThere } from '../../store/files.ts';
 import type { Setting, Verdict } from '../types.ts';
 
 /** A question has two lines: its `ask`, and what came of it. */
@@ -18,8 +21,7 @@ const LONGEST_COMMAND = 20_000;
 const refusalsOf = (log: string) => log.replace(/\.jsonl$/, '.refused.jsonl');
 
 export function logVerdict(path: string, entry: Omit<LoggedVerdict, 'at'>): void {
-  const over = entry.command.length - LONGEST_COMMAND;
-  const command = over > 0 ? `${entry.command.slice(0, -over)} [${over} more characters]` : entry.command;
+  const command = abridged(entry.command, LONGEST_COMMAND);
   const line = `${JSON.stringify({ at: new Date().toISOString(), ...entry, command })}\n`;
   for (const file of entry.decision === 'deny' ? [path, refusalsOf(path)] : [path])
     appendFileSync(file, line, { mode: 0o600 });
@@ -31,12 +33,6 @@ export function readRefusals(path: string): LoggedVerdict[] {
 
 /** A line that a full disk tore is passed over. */
 export function readVerdicts(path: string): LoggedVerdict[] {
-  const lines = existsSync(path) ? readFileSync(path, 'utf8').split('\n') : [];
-  return lines.flatMap((line) => {
-    try {
-      return JSON.parse(line);
-    } catch {
-      return [];
-    }
-  });
+  const lines = readIfThere(path)?.split('\n') ?? [];
+  return lines.flatMap((line) => (parseObject(line) as LoggedVerdict | undefined) ?? []);
 }

@@ -1,7 +1,6 @@
+import { type Json, object } from '../../basics/json.ts';
 import type { Shell } from '../shells.ts';
 import type { Verdict } from '../types.ts';
-
-export type Fields = Record<string, unknown>;
 
 /** `system` is PowerShell on Windows and bash elsewhere. `user` is the one in $SHELL, or else the system's. */
 export type ToolShell = Shell | 'system' | 'user';
@@ -17,7 +16,7 @@ export interface Dialect {
   /** The tools that run a command or change a file. Any other passes unjudged. */
   tools: Record<string, ToolShape>;
   /** `id` is given only where the agent's stream names the call by it too. */
-  call(input: Fields): { tool: unknown; args: unknown; id?: unknown };
+  call(input: Json): { tool: unknown; args: unknown; id?: unknown };
   /** To allow is to have no opinion, so that the agent's own permissions still apply. */
   refusal(verdict: Verdict): object;
   canAsk?: true;
@@ -66,7 +65,7 @@ export const DIALECTS = {
   pi: {
     tools: { bash: { command: 'command' }, powershell: POWERSHELL, edit: { file: 'path' }, write: { file: 'path' } },
     call({ event }) {
-      const { toolName, input, toolCallId } = fieldsOf(event);
+      const { toolName, input, toolCallId } = object(event);
       return { tool: toolName, args: input, id: toolCallId };
     },
     refusal: block,
@@ -80,9 +79,9 @@ export const DIALECTS = {
       apply_patch: { patch: 'patchText' },
     },
     call: ({ input, output }) => ({
-      tool: fieldsOf(input).tool,
-      args: fieldsOf(output).args,
-      id: fieldsOf(input).callID,
+      tool: object(input).tool,
+      args: object(output).args,
+      id: object(input).callID,
     }),
     refusal: block,
   },
@@ -93,8 +92,4 @@ export type HookedAgent = keyof typeof DIALECTS;
 /** What the hook prints. */
 export function replyTo(agent: HookedAgent, verdict: Verdict): string {
   return `${JSON.stringify(verdict.decision === 'allow' ? {} : DIALECTS[agent].refusal(verdict))}\n`;
-}
-
-export function fieldsOf(value: unknown): Fields {
-  return typeof value === 'object' && value !== null ? (value as Fields) : {};
 }

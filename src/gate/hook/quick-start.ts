@@ -4,6 +4,7 @@ import { Script } from 'node:vm';
 import { attempt } from '../../os/errno.ts';
 import { writeAtomic } from '../../store/files.ts';
 import { makeFolder, stateHome } from '../../store/home.ts';
+import { homePaths } from '../../store/layout.ts';
 import type * as Judge from './alone.ts';
 
 /** Runs the hook from V8's code cache, since compiling the parser and the rules takes longer than all else it does. */
@@ -12,7 +13,7 @@ export async function runHook(agent: string): Promise<never> {
   const { ino, size, ctimeMs } = statSync(filename);
   // V8 checks its own version and flags, but of the source only the length.
   const stamp = Buffer.from(`${process.version} ${ino} ${size} ${ctimeMs}\n`);
-  const cache = join(stateHome(), 'cache', 'judge.v8');
+  const cache = join(homePaths(stateHome()).cache, 'judge.v8');
   const stored = attempt(() => readFileSync(cache));
   const cachedData = stored?.subarray(0, stamp.length).equals(stamp) ? stored.subarray(stamp.length) : undefined;
 

@@ -1,13 +1,6 @@
+import { type Json, object } from '../../basics/json.ts';
 import { shellNamed } from '../shells.ts';
-import {
-  DIALECTS,
-  type Dialect,
-  type Fields,
-  fieldsOf,
-  type HookedAgent,
-  type ToolShape,
-  type ToolShell,
-} from './dialects.ts';
+import { DIALECTS, type Dialect, type HookedAgent, type ToolShape, type ToolShell } from './dialects.ts';
 
 /** A call of a tool that runs a command or changes files. */
 export interface ToolCall {
@@ -26,14 +19,14 @@ const PATCHED_FILE = /^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to):(.+)$/gm
 /** Undefined for a tool that is not the gate's concern. Throws on what it cannot understand, which must then block. */
 export function readToolCall(agent: HookedAgent, text: string): ToolCall | undefined {
   const { tools, call }: Dialect = DIALECTS[agent];
-  const input = fieldsOf(JSON.parse(text));
+  const input = object(JSON.parse(text));
   const { tool, args, id } = call(input);
   if (typeof tool !== 'string' || tool === '') throw new Error(`its input is not a tool call of ${agent}`);
   const shape = Object.hasOwn(tools, tool) ? tools[tool] : undefined;
-  return shape && { tool, id: optional(id), cwd: optional(input.cwd), ...readArguments(shape, fieldsOf(args)) };
+  return shape && { tool, id: optional(id), cwd: optional(input.cwd), ...readArguments(shape, object(args)) };
 }
 
-function readArguments(shape: ToolShape, args: Fields): Pick<ToolCall, 'command' | 'shell' | 'workdir' | 'files'> {
+function readArguments(shape: ToolShape, args: Json): Pick<ToolCall, 'command' | 'shell' | 'workdir' | 'files'> {
   const required = (key: string) => {
     const value = args[key];
     if (typeof value !== 'string') throw new Error(`the tool call has no "${key}"`);

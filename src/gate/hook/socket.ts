@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
-import { digest } from '../../basics/hash.ts';
+import { quickHash } from '../../basics/hash.ts';
 
 /*
  * A request is the hook's input as one JSON string on one line, and the reply is one line. The hook keeps its end
@@ -13,7 +13,7 @@ const LONGEST_REQUEST = 64 * 1024 * 1024;
 
 /** Node has no sockets in the file system on Windows, only named pipes. */
 const addressIn = (folder: string) =>
-  process.platform === 'win32' ? `\\\\.\\pipe\\nightlane-${digest(folder)}` : SOCKET;
+  process.platform === 'win32' ? `\\\\.\\pipe\\nightlane-${quickHash(folder)}` : SOCKET;
 
 type Responder = (input: string, hookGone: AbortSignal) => Promise<string>;
 

@@ -1,5 +1,6 @@
 import { lstatSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
+import { isMapping } from '../../basics/json.ts';
 import { readUserText } from '../../config/text.ts';
 import { messageOf, NightlaneError } from '../../store/errors.ts';
 import { isWithin as isBelow } from '../paths.ts';
@@ -56,7 +57,7 @@ function readLock(path: string, mustExist: boolean): Lock | undefined {
     const read = readUserText(path);
     if ('problem' in read) throw new Error(`it ${read.problem}`);
     const lock: unknown = JSON.parse(read.text);
-    if (typeof lock !== 'object' || lock === null || Array.isArray(lock)) throw new Error('it must hold a JSON object');
+    if (!isMapping(lock)) throw new Error('it must hold a JSON object');
     for (const [key, list] of Object.entries(lock)) checkEntry(key, list);
     return lock;
   } catch (error) {

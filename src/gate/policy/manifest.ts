@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
-import { hostname, userInfo } from 'node:os';
-import { attempt } from '../../os/errno.ts';
+import { hostname } from 'node:os';
+import { sha256 } from '../../basics/hash.ts';
+import { userName } from '../../os/user.ts';
 import { ALL_RULES } from '../rules/windows.ts';
 import type { Policy } from '../types.ts';
 
@@ -42,12 +42,12 @@ export function manifestOf(policy: Policy, notGated: string[]): Manifest {
     denyPatterns: listing(denyPatterns),
     builtInRules: listing(rules),
     notGated,
-    account: attempt(() => userInfo().username) ?? `uid ${process.getuid?.()}`,
+    account: userName(),
     host: hostname(),
   };
 }
 
 function listing<Entry>(entries: Entry[]): Listing<Entry> {
   const lines = [...new Set(entries.map((entry) => JSON.stringify(entry)))].sort();
-  return { entries, digest: `sha256:${createHash('sha256').update(lines.join('\n')).digest('hex')}` };
+  return { entries, digest: `sha256:${sha256(lines.join('\n'), 64)}` };
 }

@@ -1,3 +1,4 @@
+import { MINUTE, SECOND } from '../../basics/duration.ts';
 import type { StandbySettings } from '../../config/config.ts';
 import type { Cause } from '../progress.ts';
 import type { Dialogue } from './dialogue.ts';
@@ -14,7 +15,6 @@ export type Remedy =
   | { action: 'wait'; allowance: 'limit' | 'outage'; until: number }
   | { action: 'retry'; allowance: 'silence' | 'context' };
 
-const [SECOND, MINUTE] = [1000, 60_000];
 /** For limits that state no time. Ten waits for a quota outlast a day. */
 const RATE_LIMIT_WAITS = [5, 15, 45, 120, 300, 600, 1200, 2400, 3600].map((seconds) => seconds * SECOND);
 const QUOTA_WAITS = [5, 15, 30, 60, 120, 240, 360].map((minutes) => minutes * MINUTE);

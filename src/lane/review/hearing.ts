@@ -1,3 +1,4 @@
+import { listed } from '../../basics/wording.ts';
 import { tailOf } from '../../job/output.ts';
 import type { LaneContext } from '../context.ts';
 import type { Progress, Turn } from '../progress.ts';
@@ -39,8 +40,7 @@ export async function hear<Word extends string>(
 
   const { dialogue, call, finished, end } = await converse(context, progress, { ...part, prompt });
   const edited = call ? await undoReader(context, progress) : [];
-  const notes =
-    edited.length > 0 ? [`the ${bench.role} changed ${edited.slice(0, 10).join(', ')}; that was undone`] : [];
+  const notes = edited.length > 0 ? [`the ${bench.role} changed ${listed(edited, 10)}; that was undone`] : [];
   const conclude = (turn: Turn): Turn => ({
     ...turn,
     aftermath: call && { ...call.job.aftermath, notes: [...notes, ...(turn.aftermath?.notes ?? [])] },

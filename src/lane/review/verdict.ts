@@ -1,5 +1,6 @@
 import { findJson } from '../../agents/find-json.ts';
-import type { Json } from '../../agents/types.ts';
+import { inWords } from '../../agents/json.ts';
+import type { Json } from '../../basics/json.ts';
 
 export interface Ruling<Word> {
   verdict: Word;
@@ -38,12 +39,6 @@ export function readRuling<Word extends string>(reply: string, words: Word[]): R
   const findings = [fields.findings ?? []].flat().map((each) => `- ${inWords(each)}`);
   const reason = [inWords(fields.summary ?? fields.reason ?? ''), ...findings].filter(Boolean).join('\n');
   return { verdict, reason: reason.slice(0, LONGEST_REASON), fields };
-}
-
-/** A model may give a finding as an object, such as a file, a line and a text. */
-export function inWords(value: unknown): string {
-  if (typeof value !== 'object' || value === null) return String(value ?? '').trim();
-  return Object.values(value).map(inWords).filter(Boolean).join(': ');
 }
 
 function spelling(word: unknown): string | undefined {

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { firstLine } from '../../basics/wording.ts';
 import { CONFIG_FILE } from '../../config/names.ts';
 import { tryGit } from '../../git/command.ts';
 import { succeeded } from '../../job/describe.ts';
@@ -56,7 +57,7 @@ function turnAfter(
     const turn = tryAgain(progress, regression(findings, progress));
     return { ...turn, changes: { ...turn.changes, check: verdict } };
   }
-  const doubts = [...(progress.doubts ?? []), notChecked[0]?.split('\n')[0] ?? ''];
+  const doubts = [...(progress.doubts ?? []), firstLine(notChecked[0])];
   const failure: Failure = {
     cause: 'inconclusive',
     reason: `its check was inconclusive twice (${doubts.at(-1)})`,

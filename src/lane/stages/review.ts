@@ -1,8 +1,9 @@
+import { inWords } from '../../agents/json.ts';
+import { clipped, firstLine } from '../../basics/wording.ts';
 import type { LaneContext, StageRunner } from '../context.ts';
 import { type Failure, failed, type Progress, type Turn, tryAgain } from '../progress.ts';
 import { anew, type Review } from '../review/approval.ts';
 import { hear } from '../review/hearing.ts';
-import { inWords } from '../review/verdict.ts';
 
 export const review: StageRunner = (context, progress) =>
   hear(context, progress, {
@@ -56,7 +57,7 @@ export const arbitrate: StageRunner = (context, progress) => {
 export function objection({ by, reason }: Review): Failure {
   return {
     cause: 'review',
-    reason: `the reviewer ${by} rejected the work (${reason.replace(/^- /, '').split('\n', 1)[0]?.slice(0, 300)})`,
+    reason: `the reviewer ${by} rejected the work (${clipped(firstLine(reason.replace(/^- /, '')), 300)})`,
     stdout: reason,
     remedy: 'Mend what the review names. If it is mistaken, say why in your final message.',
   };

@@ -1,3 +1,4 @@
+import { listed } from '../../basics/wording.ts';
 import { treeOf } from '../../git/commit.ts';
 import { cleanWorktree, unresolvedPaths } from '../../git/merge.ts';
 import { isAncestor, mergeBase, resolveCommit } from '../../git/refs.ts';
@@ -64,9 +65,7 @@ export const accept: StageRunner = async (context, progress) => {
   const job = await apartFromUser(context, progress, () => runShell(context, progress, command, owner?.env));
   const undone = await undoCheck(context, progress);
   const notes =
-    undone.length > 0
-      ? [`the check \`${command}\` changed ${undone.slice(0, 10).join(', ')}; that was undone, not merged`]
-      : [];
+    undone.length > 0 ? [`the check \`${command}\` changed ${listed(undone, 10)}; that was undone, not merged`] : [];
   const aftermath = { ...job.aftermath, notes };
   const passed = succeeded(job.record);
   if (context.lane.write && (!passed || commands.length === 0)) await noteByproducts(context, progress);

@@ -16,7 +16,6 @@ const [PROC_PIDLISTFDS, PROC_PIDT_BSDINFOWITHUNIQID, PROC_PIDFDSOCKETINFO] = [1,
 const [CTL_KERN, KERN_PROCARGS2] = [1, 49];
 /** Room for every pid that the system can give, and for the largest area of arguments. */
 const [PIDS_BYTES, ARGUMENTS_BYTES, DESCRIPTORS_BYTES] = [400_000, 1024 * 1024, 256 * 1024];
-const MAX_COMMAND_LENGTH = 1000;
 
 const secondsOf = (born: string) => Number.parseFloat(born);
 let spare: Buffer | undefined;
@@ -42,7 +41,7 @@ export const libprocTable: ProcessTable = {
     return isOfThisBoot ? (born.split('/')[1] ?? born) : born;
   },
   details(pid) {
-    const command = argumentsOf(pid).argv.join(' ').slice(0, MAX_COMMAND_LENGTH);
+    const command = argumentsOf(pid).argv.join(' ');
     const sockets = readSockets(
       filled(DESCRIPTORS_BYTES, (buffer) => pidInfo(pid, PROC_PIDLISTFDS, 0, buffer, buffer.length)),
     );
@@ -52,7 +51,7 @@ export const libprocTable: ProcessTable = {
           filled(SOCKET.size, (buffer) => fdInfo(pid, fd, PROC_PIDFDSOCKETINFO, buffer, buffer.length)),
         ) ?? [],
     );
-    return command ? { command, ports: [...new Set(ports)].sort((a, b) => a - b) } : undefined;
+    return command ? { command, ports } : undefined;
   },
   tagsOf({ pid, born }, since) {
     if (since && secondsOf(born) < secondsOf(since.born)) return [];

@@ -1,16 +1,15 @@
 import { readdirSync, readlinkSync } from 'node:fs';
+import { detailsOf } from '../details.ts';
 import { attempt } from '../errno.ts';
 import { sleepSync } from '../sleep.ts';
-import { GONE, type ProcessDetails, type ProcessId } from '../types.ts';
+import type { ProcessDetails, ProcessId } from '../types.ts';
 import { readProc } from './proc.ts';
 
-const MAX_COMMAND_LENGTH = 1000;
 const EXEC_PATIENCE_MS = 20;
 const TCP_LISTEN = '0A';
 
 export function describe({ pid }: ProcessId): ProcessDetails {
-  const command = commandLine(pid) || readProc(pid, 'comm')?.trim() || GONE;
-  return { pid, command: command.slice(0, MAX_COMMAND_LENGTH), ports: listeningPorts(pid) };
+  return detailsOf(pid, commandLine(pid) || readProc(pid, 'comm')?.trim(), listeningPorts(pid));
 }
 
 /** A process has none in the middle of an exec, which is where one that was just put in the background often is. */
@@ -36,11 +35,11 @@ function listeningPorts(pid: number): number[] {
   const sockets = new Set(targets.filter((target) => target?.startsWith('socket:')));
   if (sockets.size === 0) return [];
 
-  const ports = new Set<number>();
+  const ports: number[] = [];
   // The process's own view, since it may live in another network namespace.
   for (const row of ['net/tcp', 'net/tcp6'].flatMap((table) => readProc(pid, table)?.split('\n') ?? [])) {
     const [, local = '', , state, , , , , , inode] = row.trim().split(/\s+/);
-    if (state === TCP_LISTEN && sockets.has(`socket:[${inode}]`)) ports.add(Number.parseInt(local.slice(-4), 16));
+    if (state === TCP_LISTEN && sockets.has(`socket:[${inode}]`)) ports.push(Number.parseInt(local.slice(-4), 16));
   }
-  return [...ports].sort((a, b) => a - b);
+  return ports;
 }

@@ -1,3 +1,4 @@
+import { processKey } from '../details.ts';
 import { withDescendants } from '../lineage.ts';
 import type { Family } from '../types.ts';
 import { libc, systemError } from './libc.ts';
@@ -50,12 +51,12 @@ export function withTag<T>(tag: string | null, spawn: () => T): T {
 /** The processes that carry one of the tags, and their descendants, since `su` and `sudo` drop a tag. */
 export function taggedFamily(tags: string[]): Family {
   const known = new Set<string>();
-  const key = ({ pid, born }: Stat) => `${pid}/${born}`;
+
   return {
     census() {
-      const table = scan((stat) => known.has(key(stat)) || tags.includes(tagOf(stat.pid) ?? ''));
+      const table = scan((stat) => known.has(processKey(stat)) || tags.includes(tagOf(stat.pid) ?? ''));
       const members = withDescendants(table, ({ ours }) => ours).filter(({ dead }) => !dead);
-      for (const member of members) known.add(key(member));
+      for (const member of members) known.add(processKey(member));
       return { members, empty: members.length === 0 };
     },
   };

@@ -1,3 +1,4 @@
+import { groupBy } from '../../basics/groups.ts';
 import { withDescendants } from '../lineage.ts';
 import type { Member } from '../types.ts';
 
@@ -27,11 +28,9 @@ export function claimIn(
   const ownGroup = !isUsurped && table.some((row) => row.group === group) ? group : undefined;
 
   const ours = new Set(known);
-  const children = new Map<string, Row[]>();
-  for (const row of table) {
-    children.set(row.origin, [...(children.get(row.origin) ?? []), row]);
+  const children = groupBy(table, ({ origin }) => origin);
+  for (const row of table)
     if (!known.has(row.unique) && (row.group === ownGroup || isTagged(row))) ours.add(row.unique);
-  }
   for (const unique of ours) for (const child of children.get(unique) ?? []) ours.add(child.unique);
 
   const members = table.filter(({ unique }) => ours.has(unique));

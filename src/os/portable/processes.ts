@@ -1,6 +1,7 @@
 import { endUnless, plainForeground, spawnChild, tagsInEnvironment } from '../child.ts';
+import { detailsOf } from '../details.ts';
 import { attempt } from '../errno.ts';
-import { type Family, GONE, type ProcessDetails, type Processes, type ProcessId } from '../types.ts';
+import type { Family, ProcessDetails, Processes, ProcessId } from '../types.ts';
 import { type Claim, claimIn, type Row } from './ownership.ts';
 
 /** How one system lists its processes. */
@@ -21,7 +22,10 @@ export interface ProcessTable {
 export function processesIn(table: ProcessTable): Processes {
   const identify = (pid: number) => [table.one(pid)].map((row) => row && { pid, born: row.born })[0];
   const isAlive = ({ pid, born }: ProcessId) => table.one(pid)?.born === born;
-  const describe = ({ pid }: ProcessId) => ({ pid, command: GONE, ports: [], ...table.details(pid) });
+  const describe = ({ pid }: ProcessId) => {
+    const { command, ports = [] } = table.details(pid) ?? {};
+    return detailsOf(pid, command, ports);
+  };
 
   function family(root: ProcessId | undefined, tags: string[], group?: number): Family {
     let claim: Claim = { known: new Set(root?.born ? [table.uniqueOf(root)] : []), group };

@@ -1,9 +1,8 @@
 import { childProcess } from '../child.ts';
-import type { ProcessId } from '../types.ts';
+import { processKey } from '../details.ts';
 import type { ProcessTable } from './processes.ts';
 
 const PS_ROW = /^\s*(\d+)\s+(\d+)\s+(\d+)\s+([^Z\s]\S*)\s+(\w+ +\w+ +\d+ [\d:]+ \d+)\s+(.*)$/;
-const uniqueOf = ({ pid, born }: ProcessId) => `${pid}/${born}`;
 
 /** For the systems that have no code of their own here, such as the BSDs. */
 export const psTable: ProcessTable = {
@@ -13,7 +12,7 @@ export const psTable: ProcessTable = {
   lookEveryMs: 5000,
   all: list,
   one: (pid) => list().find((row) => row.pid === pid),
-  uniqueOf,
+  uniqueOf: processKey,
   details: (pid) => list().flatMap((row) => (row.pid === pid ? { command: row.command, ports: [] } : []))[0],
   tagsOf: () => [],
 };
@@ -30,6 +29,6 @@ function list() {
     if (!born || Number(pid) === lister) return [];
     return { pid: Number(pid), parent: Number(parent), group: Number(group), born, command };
   });
-  const uniques = new Map(rows.map((row) => [row.pid, uniqueOf(row)]));
-  return rows.map((row) => ({ ...row, unique: uniqueOf(row), origin: uniques.get(row.parent) ?? '' }));
+  const uniques = new Map(rows.map((row) => [row.pid, processKey(row)]));
+  return rows.map((row) => ({ ...row, unique: processKey(row), origin: uniques.get(row.parent) ?? '' }));
 }

@@ -1,5 +1,6 @@
+import { detailsOf } from '../details.ts';
 import { library } from '../native.ts';
-import { GONE, type Member, type ProcessDetails, type ProcessId } from '../types.ts';
+import type { Member, ProcessDetails, ProcessId } from '../types.ts';
 import { kernel32, withHandle } from './api.ts';
 
 /* One process at a time, by its pid. The machine's table is never listed: endpoint protection takes that amiss. */
@@ -31,7 +32,6 @@ const TCP_ROWS = [
   { family: 2, size: 24, port: 8, pid: 20 },
   { family: 23, size: 56, port: 20, pid: 52 },
 ];
-const MAX_COMMAND_LENGTH = 1000;
 
 /** Its time of creation is part of its identity. */
 export function inspect(pid: number): (Member & { image: string }) | undefined {
@@ -49,11 +49,7 @@ export function describe({ pid }: ProcessId): ProcessDetails {
     const isRead = query(handle, COMMAND_LINE.class, buffer, buffer.length, null) >= 0;
     return isRead ? buffer.toString('utf16le', COMMAND_LINE.text, COMMAND_LINE.text + buffer.readUInt16LE(0)) : '';
   });
-  return {
-    pid,
-    command: (line || inspect(pid)?.image || GONE).slice(0, MAX_COMMAND_LENGTH),
-    ports: listeningPorts(pid),
-  };
+  return detailsOf(pid, line || inspect(pid)?.image, listeningPorts(pid));
 }
 
 /** The handle is checked and used as one, so a pid that has been given to another is never hit. */
@@ -70,7 +66,7 @@ function opened<T>(pid: number, rights: number, use: (handle: number, born: stri
 }
 
 function listeningPorts(pid: number): number[] {
-  const ports = TCP_ROWS.flatMap((row) => {
+  return TCP_ROWS.flatMap((row) => {
     const size = Uint32Array.of(16_384);
     let [table, status] = [Buffer.alloc(0), INSUFFICIENT_BUFFER];
     while (status === INSUFFICIENT_BUFFER) {
@@ -83,5 +79,4 @@ function listeningPorts(pid: number): number[] {
     );
     return offsets.flatMap((at) => (table.readUInt32LE(at + row.pid) === pid ? table.readUInt16BE(at + row.port) : []));
   });
-  return [...new Set(ports)].sort((a, b) => a - b);
 }

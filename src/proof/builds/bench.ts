@@ -1,12 +1,13 @@
 import { copyFileSync, existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, relative, resolve } from 'node:path';
+import { sha256 } from '../../basics/hash.ts';
 import { isWithin } from '../../gate/paths.ts';
 import { isSandboxItself, type Mount, sandboxed, shownThroughTmp } from '../../gate/sandbox.ts';
 import { rename } from '../../os/files.ts';
 import type { Environment } from '../../os/types.ts';
 import { makeFolder } from '../../store/home.ts';
-import { digestOf } from '../digest.ts';
+import { homePaths } from '../../store/layout.ts';
 import { maskClock } from '../noise/clock.ts';
 import { maskIds, maskStacks } from '../noise/normalise.ts';
 import type { Bench, Facts, Ran } from '../types.ts';
@@ -129,8 +130,8 @@ export class CopyBench implements Bench {
 
   keepPicture(file: string): string {
     const kept = join(
-      makeFolder(join(this.#workshop.settings.home, 'cache', 'pictures')),
-      `${digestOf(readFileSync(file))}.png`,
+      makeFolder(homePaths(this.#workshop.settings.home).pictures),
+      `${sha256(readFileSync(file))}.png`,
     );
     copyFileSync(file, `${kept}.${process.pid}`);
     rename(`${kept}.${process.pid}`, kept);

@@ -1,5 +1,6 @@
 import { cpSync, existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { HOUR } from '../../basics/duration.ts';
 import { inferSetup } from '../../config/setup.ts';
 import { judgeCommand } from '../../gate/judge.ts';
 import { CACHES, type Mount, sandboxed, shownThroughTmp } from '../../gate/sandbox.ts';
@@ -14,7 +15,7 @@ import { backdate } from './files.ts';
 import { withSharedPackages } from './packages.ts';
 import type { Workshop } from './workshop.ts';
 
-const BUILD_DEADLINE_MS = 3_600_000;
+const BUILD_DEADLINE_MS = HOUR;
 
 export interface Recipe {
   /** Undefined when it is to be inferred. */

@@ -1,6 +1,5 @@
 import { basename, join } from 'node:path';
-import { removeAll } from '../../job/scratch.ts';
-import { listFolder } from '../../store/files.ts';
+import { listFolder, removeAll } from '../../store/files.ts';
 import { makeFolder } from '../../store/home.ts';
 import type { Bench } from '../types.ts';
 import { CopyBench } from './bench.ts';

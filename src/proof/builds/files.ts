@@ -13,9 +13,9 @@ import {
   utimesSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { sha256 } from '../../basics/hash.ts';
 import { attempt } from '../../os/errno.ts';
 import { listFolder } from '../../store/files.ts';
-import { digestOf } from '../digest.ts';
 
 /** Installed packages are too many to copy for each run, so their entries are linked. */
 const INSTALLED = ['node_modules', '.venv'];
@@ -50,7 +50,7 @@ export function describeFile(path: string): { content: string; mode: string } | 
   const bytes = attempt(() => readFileSync(path));
   if (!bytes) return { mode, content: `(${file.size} bytes that cannot be read)` };
   const isText = bytes.length <= MAX_TEXT_BYTES && !bytes.includes(0) && isUtf8(bytes);
-  return { mode, content: isText ? bytes.toString() : `(${bytes.length} bytes, digest ${digestOf(bytes)})` };
+  return { mode, content: isText ? bytes.toString() : `(${bytes.length} bytes, digest ${sha256(bytes)})` };
 }
 
 /** When a build was checked out is not behaviour, but it would show in an archive. */

@@ -1,10 +1,11 @@
 import { existsSync, renameSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { sha256 } from '../../basics/hash.ts';
 import { LOCKFILES } from '../../config/setup.ts';
-import { attempt } from '../../os/errno.ts';
+import { succeeds } from '../../os/errno.ts';
 import { readIfThere } from '../../store/files.ts';
 import { makeFolder } from '../../store/home.ts';
-import { digestOf } from '../digest.ts';
+import { homePaths } from '../../store/layout.ts';
 import type { Workshop } from './workshop.ts';
 
 const PLAIN_INSTALL = /^(npm (ci|install|i)|pnpm install|yarn( install)?|bun install)( --[\w=-]+)*$/;
@@ -25,9 +26,9 @@ export async function withSharedPackages(
   if (!isPlain || manifest === undefined || ENTANGLED.test(manifest) || existsSync(join(cwd, 'node_modules')))
     return install();
 
-  const key = digestOf([setup, process.version, manifest, ...[...LOCKFILES, '.npmrc', '.yarnrc.yml'].map(read)]);
+  const key = sha256([setup, process.version, manifest, ...[...LOCKFILES, '.npmrc', '.yarnrc.yml'].map(read)]);
   const [kept, own] = [
-    join(workshop.settings.home, 'cache', 'packages', key, 'node_modules'),
+    join(homePaths(workshop.settings.home).packages, key, 'node_modules'),
     join(cwd, 'node_modules'),
   ];
   await workshop.inTurn(key, async () => {
@@ -35,7 +36,7 @@ export async function withSharedPackages(
       await install();
       makeFolder(dirname(kept));
       // If another check was quicker, this build keeps its own.
-      if (!attempt(() => renameSync(own, kept) ?? true)) return;
+      if (!succeeds(() => renameSync(own, kept))) return;
     }
     symlinkSync(kept, own, 'junction');
   });

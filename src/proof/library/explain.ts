@@ -1,3 +1,4 @@
+import { groupBy } from '../../basics/groups.ts';
 import type { Difference, Explanation } from '../types.ts';
 import { EXITS, FAILURES, FUNCTION, failureOf, THEN } from './protocol.ts';
 
@@ -17,12 +18,10 @@ interface Parting {
 export function explainLibrary(differences: Difference[]): Explanation[] {
   const partings = differences.map(partingOf);
   const reshaped = new Set(differences.filter(isAboutShape).map(({ aspect }) => aspect));
-  const groups = new Map<string, Parting[]>();
-  for (const parting of partings) {
+  const groups = groupBy(partings, (parting) => {
     const subject = outermost(parting.subject, reshaped) ?? tableOf(parting);
-    const key = `${parting.difference.before === undefined ? '+' : ' '}${subject}`;
-    groups.get(key)?.push(parting) ?? groups.set(key, [parting]);
-  }
+    return `${parting.difference.before === undefined ? '+' : ' '}${subject}`;
+  });
   return [...merged(groups)].map(([key, group]) => explainGroup(key.slice(1), group));
 }
 

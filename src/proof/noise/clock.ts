@@ -1,3 +1,4 @@
+import { HOUR } from '../../basics/duration.ts';
 import type { Pattern } from './line.ts';
 
 interface Form {
@@ -31,7 +32,7 @@ const FORMS: Form[] = [
 /** A time may be cut to the second. */
 const SLACK_MS = 1000;
 /** A time further off than a day's expiry is taken for a constant. */
-const HORIZON_MS = 25 * 3_600_000;
+const HORIZON_MS = 25 * HOUR;
 /** How much sooner or later one run may read the clock than another. */
 const DRIFT_SECONDS = 5;
 const OFFSET = /^now(?:\+(\d+\.\d{3})s)?$/;

@@ -1,3 +1,4 @@
+import { groupBy } from '../../basics/groups.ts';
 import type { Expectation } from '../types.ts';
 import { linePattern, type Pattern, VARIES } from './line.ts';
 
@@ -41,7 +42,7 @@ function arrangementOf(texts: string[][]): (lines: string[]) => string[] {
 
 /** When even the number of lines varies, the lines that every run has must still be there, and in their order. */
 function commonLines(texts: string[][]): Pattern {
-  const byShape = texts.map(groupByShape);
+  const byShape = texts.map((lines) => groupBy(lines, shapeOf));
   const required = [...(byShape[0] ?? [])].flatMap(([shape, lines]) => {
     const others = byShape.map((groups) => groups.get(shape) ?? []);
     if (others.every((each) => each.length === lines.length))
@@ -61,7 +62,7 @@ function commonLines(texts: string[][]): Pattern {
 }
 
 function outlineOf(texts: string[][], byShape: Map<string, string[]>[]): (lines: string[]) => boolean {
-  const seen = groupByShape(texts.flat());
+  const seen = groupBy(texts.flat(), shapeOf);
   // While some kind of line has come only once, the next run may well bring another.
   const isClosed = [...seen.values()].every((lines) => lines.length > 1);
   const isSteady = (shape: string) => byShape.every((groups) => groups.get(shape)?.length === 1);
@@ -69,16 +70,6 @@ function outlineOf(texts: string[][], byShape: Map<string, string[]>[]): (lines:
   const orders = new Set(texts.map(orderOf));
   return (lines) =>
     (!isClosed || lines.every((line) => seen.has(shapeOf(line)))) && (orders.size > 1 || orders.has(orderOf(lines)));
-}
-
-function groupByShape(lines: string[]): Map<string, string[]> {
-  const groups = new Map<string, string[]>();
-  for (const line of lines) {
-    const group = groups.get(shapeOf(line));
-    if (group) group.push(line);
-    else groups.set(shapeOf(line), [line]);
-  }
-  return groups;
 }
 
 function shapeOf(line: string): string {

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { listed } from '../compare.ts';
+import { listed } from '../../basics/wording.ts';
 import { explainAnswer } from '../servers/explain.ts';
 import type { Difference, Expectation, Explanation } from '../types.ts';
 import { summarise } from '../wording.ts';

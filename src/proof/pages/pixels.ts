@@ -2,8 +2,8 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import pixelmatch from 'pixelmatch';
 import { PNG } from 'pngjs';
+import { sha256 } from '../../basics/hash.ts';
 import { rename } from '../../os/files.ts';
-import { digestOf } from '../digest.ts';
 import type { Expectation } from '../types.ts';
 
 /** Noise is masked in stripes across the page, since a word of another width moves the rest of its line. */
@@ -83,7 +83,7 @@ function read(file: string): PNG {
 }
 
 function keep(picture: PNG, folder: string): string {
-  const file = join(folder, `${digestOf(picture.data)}.png`);
+  const file = join(folder, `${sha256(picture.data)}.png`);
   if (existsSync(file)) return file;
   writeFileSync(`${file}.${process.pid}`, PNG.sync.write(picture, { filterType: 0 }));
   rename(`${file}.${process.pid}`, file);

@@ -1,3 +1,5 @@
+import { groupBy } from '../../basics/groups.ts';
+import { firstLine } from '../../basics/wording.ts';
 import type { Difference, Explanation } from '../types.ts';
 import { summarise } from '../wording.ts';
 
@@ -13,7 +15,7 @@ const NEVER_MERELY_ADDED =
 export function explainAnswer(differences: Difference[]): Explanation[] {
   const fall = differences.find(({ aspect, before }) => aspect === AFTERMATH && before === undefined);
   if (fall) {
-    const summary = `${AFTERMATH}, ${fall.after?.split('\n')[0]}`;
+    const summary = `${AFTERMATH}, ${firstLine(fall.after)}`;
     return [
       { summary, differences: [fall], seal: 'a crash' },
       ...explainAnswer(differences.filter((each) => each !== fall)),
@@ -24,11 +26,8 @@ export function explainAnswer(differences: Difference[]): Explanation[] {
     const ordered = [status, ...differences.filter((each) => each !== status)];
     return [{ summary: summarise([status]), differences: ordered, seal: sealOfStatus(status) }];
   }
-  const groups = new Map<string, Difference[]>();
-  for (const difference of withoutConsequences(differences)) {
-    const cause = /^(header \S+|cookie \S+|body)/.exec(difference.aspect)?.[0] ?? '';
-    groups.set(cause, [...(groups.get(cause) ?? []), difference]);
-  }
+  const causeOf = ({ aspect }: Difference) => /^(header \S+|cookie \S+|body)/.exec(aspect)?.[0];
+  const groups = groupBy(withoutConsequences(differences), causeOf);
   return [...groups.values()].map((group) => {
     const broken = group.filter((each) => !isAddition(each));
     const isCookieGone = group.some(({ aspect, after }) => /^cookie \S+$/.test(aspect) && after === undefined);

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { digestOf } from '../digest.ts';
+import { sha256 } from '../../basics/hash.ts';
 import type { Facts } from '../types.ts';
 import { type Answer, parseCookie } from './request.ts';
 
@@ -24,7 +24,7 @@ export function factsOf({ status, headers, body }: Answer): Facts {
 }
 
 function bodyFacts(bytes: Buffer): Facts {
-  if (!isUtf8(bytes)) return { body: `(${bytes.length} bytes, digest ${digestOf(bytes)})` };
+  if (!isUtf8(bytes)) return { body: `(${bytes.length} bytes, digest ${sha256(bytes)})` };
   const text = bytes.toString();
   try {
     // JSON.parse would round a long id to its neighbours.

@@ -1,7 +1,7 @@
 import { constants, copyFileSync, lstatSync, mkdirSync, readlinkSync, rmdirSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Files } from '../../config/services/definition.ts';
-import { attempt } from '../../os/errno.ts';
+import { attempt, succeeds } from '../../os/errno.ts';
 import { rename } from '../../os/files.ts';
 import type { Differences } from './compare.ts';
 
@@ -23,13 +23,13 @@ export function stage({ from, to }: Files, { changed }: Differences): void {
 export function putInPlace({ to }: Files, { changed, removed, folders }: Differences): void {
   for (const path of removed) {
     rmSync(join(to, path), { force: true });
-    for (let folder = dirname(path); folder !== '.' && attempt(() => rmdirSync(join(to, folder)) ?? true); )
+    for (let folder = dirname(path); folder !== '.' && succeeds(() => rmdirSync(join(to, folder))); )
       folder = dirname(folder);
   }
   for (const [path, mode] of folders) mkdirSync(join(to, path), { recursive: true, mode: mode | 0o700 });
   for (const [index, path] of changed.entries()) {
     const place = join(to, path);
-    if (attempt(() => lstatSync(place).isDirectory()) && !attempt(() => rmdirSync(place) ?? true))
+    if (succeeds(() => lstatSync(place).isDirectory()) && !attempt(() => rmdirSync(place)))
       throw new Error(`${place} is now to be a file, and is a folder with files that no sync put there`);
     rename(join(to, STAGING, String(index)), place);
   }

@@ -1,12 +1,13 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { HOUR } from '../../basics/duration.ts';
 import type { Files } from '../../config/services/definition.ts';
 import { describeEnding, succeeded } from '../../job/describe.ts';
 import { tailOf } from '../../job/output.ts';
-import { DEFAULT_GRACE_MS } from '../../job/record.ts';
+import { DEFAULT_GRACE_MS, keeperLock } from '../../job/record.ts';
 import { recoverLostJobs } from '../../job/recover.ts';
 import { runJob } from '../../job/run.ts';
-import { awaitLock } from '../../os/lock.ts';
+import { awaitLock, withLock } from '../../os/lock.ts';
 import { callerEnvironment } from '../../os/own-process.ts';
 import { shellCommand } from '../../os/programs.ts';
 import { messageOf } from '../../store/errors.ts';
@@ -25,19 +26,14 @@ export interface Deployed {
   built: boolean;
 }
 
-const BUILD_LIMITS = { deadline: 3_600_000, grace: DEFAULT_GRACE_MS };
+const BUILD_LIMITS = { deadline: HOUR, grace: DEFAULT_GRACE_MS };
 
 /** Brings a service's deployed copy up to date, and restarts nothing. It throws an error in words if that fails. */
 export async function deploy(catalog: Catalog, entry: Entry): Promise<Deployed> {
   const { files } = entry.service;
   if (!files) return { copied: [], removed: [], built: false };
   makeFolder(deploymentFolder(catalog.home, files));
-  const lock = await awaitLock(deploymentLock(catalog.home, files));
-  try {
-    return await update(catalog, entry, files);
-  } finally {
-    lock.release();
-  }
+  return withLock(deploymentLock(catalog.home, files), () => update(catalog, entry, files));
 }
 
 async function update(catalog: Catalog, entry: Entry, files: Files): Promise<Deployed> {
@@ -98,7 +94,7 @@ async function build(home: string, { service }: Entry, files: Files, command: st
     client: process.pid,
   };
   // The build of a sync that was killed may still be stopping.
-  (await awaitLock(join(makeFolder(dir), 'keeper.lock'))).release();
+  (await awaitLock(keeperLock(makeFolder(dir)))).release();
   rmSync(dir, { recursive: true, force: true });
   mkdirSync(files.to, { recursive: true });
   const job = await runJob({ ...spec, command: shellCommand(command, env) });

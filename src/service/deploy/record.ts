@@ -1,9 +1,10 @@
 import { join } from 'node:path';
-import { digest } from '../../basics/hash.ts';
+import { quickHash } from '../../basics/hash.ts';
 import type { Files } from '../../config/services/definition.ts';
 import { attempt } from '../../os/errno.ts';
 import { isLocked } from '../../os/lock.ts';
 import { readRecord } from '../../store/files.ts';
+import { homePaths } from '../../store/layout.ts';
 import { compare } from './compare.ts';
 
 /** What is known of one deployed copy. Services that share the copy share this. */
@@ -18,7 +19,7 @@ export interface Deployment {
 }
 
 export function deploymentFolder(home: string, { from, to }: Files): string {
-  return join(home, 'deployments', digest(`${from}\0${to}`));
+  return join(homePaths(home).deployments, quickHash(`${from}\0${to}`));
 }
 
 export function deploymentFile(home: string, files: Files): string {

@@ -22,6 +22,7 @@ export interface ServiceWatch {
   tether?: { wave: string; folder: string };
 }
 
+const LONGEST_LINE = 16_384;
 const TAIL_LINES = 50;
 const LONGEST_TAIL_LINE = 2000;
 const ANSWER_MS = 10_000;
@@ -34,7 +35,7 @@ export function observeService({ dir }: JobSpec, watch: ServiceWatch, control: J
   const { service, port, tether } = watch;
   const { ready, live } = service;
   const log = new ServiceLog(watch.log, service.logSize);
-  const splitters = { stdout: new LineSplitter(), stderr: new LineSplitter() };
+  const splitters = { stdout: new LineSplitter(LONGEST_LINE), stderr: new LineSplitter(LONGEST_LINE) };
   const chatter = service.chatter && new RegExp(service.chatter);
   const began = monotonicMs();
   let awaitedLine = ready.log ? new RegExp(ready.log) : undefined;
@@ -103,7 +104,7 @@ export function observeService({ dir }: JobSpec, watch: ServiceWatch, control: J
   return {
     storesOutput: true,
     output(stream, chunk) {
-      const lines = splitters[stream].take(chunk);
+      const lines = splitters[stream].take(chunk).map((line) => line.replace(/\r$/, ''));
       if (awaitedLine && [...lines, splitters[stream].rest].some((line) => awaitedLine?.test(plain(line))))
         awaitedLine = undefined;
       keep(lines);

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { describeEnding, succeeded } from '../../job/describe.ts';
 import { tailOf } from '../../job/output.ts';
 import { runJob } from '../../job/run.ts';
-import { removeAll } from '../../job/scratch.ts';
 import type { Environment } from '../../os/types.ts';
+import { removeAll } from '../../store/files.ts';
 
 const LIMITS = { deadline: 20_000, grace: 500 };
 /** With these and an empty home, a CLI has no account to use, nothing of the user's to write to, and no update to fetch. */

@@ -6,6 +6,7 @@ import { awaitLock } from '../../os/lock.ts';
 import { messageOf } from '../../store/errors.ts';
 import { listFolder } from '../../store/files.ts';
 import { realHome } from '../../store/home.ts';
+import { inEveryProject } from '../../store/layout.ts';
 import { findWave } from '../../wave/find.ts';
 import { readWave } from '../../wave/wave.ts';
 import { abandonedScratch, lostJobs, oldCaches, oldJobs, oldVisits, orphanedServices } from './files.ts';
@@ -75,8 +76,7 @@ async function* search(
   yield* await trying('lost jobs', () => lostJobs(home));
   // A drive that is only unmounted must not cost its services while nobody is looking.
   if (!light) yield* await trying('services', () => orphanedServices(home));
-  for (const project of listFolder(join(home, 'projects'))) {
-    const folder = join(home, 'projects', project, 'waves');
+  for (const folder of inEveryProject(home, 'waves')) {
     for (const name of listFolder(folder)) {
       const path = join(folder, name);
       yield* await trying(path, () => {

@@ -8,13 +8,14 @@ import { listLiveJobs } from '../../job/list.ts';
 import { hasKeeper, readJob } from '../../job/record.ts';
 import { recoverJob } from '../../job/recover.ts';
 import { listOpenJobs } from '../../job/registry.ts';
-import { deadScratch, removeAll } from '../../job/scratch.ts';
+import { deadScratch } from '../../job/scratch.ts';
 import { attempt } from '../../os/errno.ts';
-import { awaitLock } from '../../os/lock.ts';
+import { withLock } from '../../os/lock.ts';
 import { allServices } from '../../service/catalog.ts';
 import { retire } from '../../service/control.ts';
 import { serviceStatus } from '../../service/status.ts';
-import { listFolder, readIfThere } from '../../store/files.ts';
+import { listFolder, readIfThere, removeAll } from '../../store/files.ts';
+import { homePaths, inEveryProject } from '../../store/layout.ts';
 import { expiry, type Litter, modifiedAt } from './litter.ts';
 
 const entriesOf = (folder: string) => listFolder(folder).map((name) => ({ name, path: join(folder, name) }));
@@ -58,7 +59,7 @@ export function oldJobs(home: string, usual: Retention): Litter[] {
       known.set(cwd, (cwd && existsSync(cwd) ? loadConfig(findProject(cwd).dir).config.retention : usual).jobs);
     return known.get(cwd) ?? usual.jobs;
   };
-  return entriesOf(join(home, 'jobs')).flatMap(({ name, path }) => {
+  return entriesOf(homePaths(home).jobs).flatMap(({ name, path }) => {
     // A damaged record is as finished as none.
     const record = attempt(() => readJob(path));
     const jobs = retentionIn(record?.cwd);
@@ -73,7 +74,7 @@ export function oldJobs(home: string, usual: Retention): Litter[] {
 
 /** What a worker has kept of cluster waves. Their work and their logs are on the remote. */
 export function oldVisits(home: string, { waves }: Retention): Litter[] {
-  const visits = entriesOf(join(home, 'projects')).flatMap(({ path }) => entriesOf(join(path, 'visits')));
+  const visits = inEveryProject(home, 'visits').flatMap(entriesOf);
   const busy = listOpenJobs(home).map(({ dir }) => dir);
   return visits.flatMap(({ name, path }) => {
     const why = expiry(
@@ -92,19 +93,19 @@ export function oldVisits(home: string, { waves }: Retention): Litter[] {
 
 /** A check that is running may be using any of it. */
 export function oldCaches(home: string, { references: retention }: Retention): Litter[] {
-  if (listFolder(join(home, 'scratch')).length > deadScratch(home).length) return [];
+  if (listFolder(homePaths(home).scratch).length > deadScratch(home).length) return [];
   const expired = (kind: Litter['kind'], entries: { name: string; path: string }[]) =>
     entries.flatMap(({ name, path }): Litter[] => {
       const why = expiry(modifiedAt(path), retention);
       return why ? [{ kind, name, path, reason: `it was cached ${why}`, remove: removal(path) }] : [];
     });
   const within = (folder: string) =>
-    entriesOf(join(home, 'cache', folder)).map((each) => ({ ...each, name: `${folder}/${each.name}` }));
+    entriesOf(join(homePaths(home).cache, folder)).map((each) => ({ ...each, name: `${folder}/${each.name}` }));
   const references = expired('reference', within('references'));
   const staying = within('references').filter(({ path }) => !references.some((each) => each.path === path));
   const shown = new Set(staying.flatMap(({ path }) => readIfThere(path)?.match(/\w+\.png/g) ?? []));
   const pictures = within('pictures').filter(({ name }) => !shown.has(name.slice('pictures/'.length)));
-  const settings = entriesOf(join(home, 'cache')).filter(({ name }) => name.endsWith('.json'));
+  const settings = entriesOf(homePaths(home).cache).filter(({ name }) => name.endsWith('.json'));
   return [...references, ...expired('cache', [...pictures, ...within('packages'), ...settings])];
 }
 
@@ -115,9 +116,7 @@ export function abandonedScratch(home: string): Litter[] {
     path,
     reason: 'the command that used it was killed',
     async remove() {
-      const turn = await awaitLock(join(home, 'scratch.lock'));
-      const isDead = deadScratch(home).includes(path);
-      turn.release();
+      const isDead = await withLock(homePaths(home).scratchLock, () => deadScratch(home).includes(path));
       return isDead ? void removeAll(path) : 'it is in use after all, and stays';
     },
   }));

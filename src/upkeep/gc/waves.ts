@@ -1,18 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { dirname, join } from 'node:path';
+import { HOUR } from '../../basics/duration.ts';
 import { clusterRefs, Depot } from '../../cluster/depot.ts';
 import { loadConfig } from '../../config/config.ts';
 import { hasCrew, tryCrewLock } from '../../job/crew.ts';
-import { removeAll } from '../../job/scratch.ts';
 import { rename } from '../../os/files.ts';
 import { NightlaneError } from '../../store/errors.ts';
+import { removeAll } from '../../store/files.ts';
 import { pending } from '../../wave/inbox.ts';
 import { JournalReader } from '../../wave/journal.ts';
 import type { Wave } from '../../wave/wave.ts';
 import { expiry, type Kept, type Litter, modifiedAt } from './litter.ts';
 import { WaveWork } from './work.ts';
-
-const HOUR_MS = 3_600_000;
 
 /** A finished wave once it is old and merged, by its own project's retention; until then, its spent worktrees. */
 export async function litterOfWave(wave: Wave): Promise<(Litter | Kept)[]> {
@@ -72,7 +71,7 @@ export async function namedWave(wave: Wave): Promise<Litter> {
 
 /** A folder that a kill left, half made or half removed. */
 export function halfWave(path: string, name: string): Litter[] {
-  const isLeft = name.startsWith('.gone-') || (name.startsWith('.new-') && expiry(modifiedAt(path), HOUR_MS));
+  const isLeft = name.startsWith('.gone-') || (name.startsWith('.new-') && expiry(modifiedAt(path), HOUR));
   return isLeft
     ? [{ kind: 'scratch', name, path, reason: 'a kill left it', remove: async () => void removeAll(path) }]
     : [];

@@ -6,7 +6,7 @@ import { tryGit } from '../../git/command.ts';
 import type { Project } from '../../git/project.ts';
 import { quoteCommand } from '../../os/programs.ts';
 import { listFolder } from '../../store/files.ts';
-import { type Manifest, readManifest } from './package-json.ts';
+import { type PackageJson, readPackageJson } from './package-json.ts';
 
 /** Only what is surely harmless is `on`. The rest is for a person to look at. */
 export interface Proposal<T> {
@@ -36,7 +36,7 @@ const PURE_MODULE = /^(\.|(node:)?(assert|buffer|crypto|events|path|querystring|
 /** Reads a JavaScript project's manifest and sources. Nothing is run. */
 export async function proposeJourneys(project: Project): Promise<Journeys> {
   const { dir } = project;
-  const manifest = readManifest(dir);
+  const manifest = readPackageJson(dir);
   const bins = Object.entries(
     typeof manifest.bin === 'string'
       ? { [posix.basename(manifest.name ?? 'cli')]: manifest.bin }
@@ -73,7 +73,7 @@ export async function proposeJourneys(project: Project): Promise<Journeys> {
   return { setup, build, commands, server: proposeServer(dir, manifest), library };
 }
 
-function proposeServer(dir: string, { name = 'app', scripts }: Manifest): Journeys['server'] {
+function proposeServer(dir: string, { name = 'app', scripts }: PackageJson): Journeys['server'] {
   if (!scripts?.start) return undefined;
   const file = scripts.start.split(/\s+/).find((word) => /\.[cm]?[jt]s$/.test(word));
   const source = file ? sourcesFrom(dir, file) : '';
@@ -100,7 +100,7 @@ function proposeLibrary(dir: string, entry: string): Proposal<string> | undefine
   return { value: entry, on: source !== '' && isPure };
 }
 
-function libraryEntry({ exports, main }: Manifest): string | undefined {
+function libraryEntry({ exports, main }: PackageJson): string | undefined {
   let target: unknown = exports ?? main;
   while (typeof target === 'object' && target !== null) {
     const choices = target as Record<string, unknown>;

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
+import { parseObject } from '../../basics/json.ts';
 import { readUserText } from '../../config/text.ts';
 
-export interface Manifest {
+export interface PackageJson {
   name?: string;
   bin?: string | Record<string, string>;
   main?: string;
@@ -12,11 +13,7 @@ export interface Manifest {
 }
 
 /** The project's package.json. Empty if it has none that can be read. */
-export function readManifest(dir: string): Manifest {
+export function readPackageJson(dir: string): PackageJson {
   const read = readUserText(join(dir, 'package.json'));
-  try {
-    return ('text' in read && JSON.parse(read.text)) || {};
-  } catch {
-    return {};
-  }
+  return ('text' in read && parseObject(read.text)) || {};
 }

@@ -4,7 +4,7 @@ import { effectsOf } from '../../gate/judge.ts';
 import type { Policy, Setting } from '../../gate/types.ts';
 import { isKnown } from '../../gate/unknown.ts';
 import { listFolder } from '../../store/files.ts';
-import { readManifest } from './package-json.ts';
+import { readPackageJson } from './package-json.ts';
 
 const EVERYDAY = `git sh bash ls cat head tail wc grep rg find sed awk cut sort uniq tr diff cmp nl tee xargs jq mkdir cp mv rm rmdir touch ln
   chmod stat file du basename dirname realpath mktemp date sleep env timeout which uname ps tar gzip patch curl`;
@@ -44,7 +44,7 @@ export function projectPrograms(policy: Policy, setting: Setting): { everyday: s
     files.some((file) => marker.test(file)) ? programs.split(' ') : [],
   );
   const lines = [
-    ...Object.keys(readManifest(folder).scripts ?? {}).map((name) => `npm run '${name.replaceAll("'", '')}'`),
+    ...Object.keys(readPackageJson(folder).scripts ?? {}).map((name) => `npm run '${name.replaceAll("'", '')}'`),
     ...LAUNCHERS.filter((name) => existsSync(join(folder, name))).map((name) => `./${name}`),
   ];
   const scripted = lines

@@ -1,5 +1,6 @@
 import { homedir, userInfo } from 'node:os';
 import { join } from 'node:path';
+import { escapeMarkup as xml } from '../../basics/escape.ts';
 
 export interface LoginJob {
   /** Safe as part of a file's name. */
@@ -83,7 +84,3 @@ ${variables.join('')}  </dict>
     };
   },
 };
-
-function xml(text: string): string {
-  return text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
-}

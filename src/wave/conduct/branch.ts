@@ -1,3 +1,4 @@
+import { shortCommit } from '../../basics/wording.ts';
 import { branchTip, moveBranch } from '../../git/refs.ts';
 import type { WaveEvent } from '../core/events.ts';
 import type { WaveState } from '../core/state.ts';
@@ -24,6 +25,6 @@ export async function foreignMoves(wave: Wave, state: WaveState): Promise<WaveEv
   ];
   const foreign = tips.find((tip) => tip !== undefined && !ours.has(tip));
   if (!foreign) return [];
-  const text = `Something other than nightlane moved ${git.branch} to ${foreign.slice(0, 8)}. That work has not been checked as a lane's.`;
+  const text = `Something other than nightlane moved ${git.branch} to ${shortCommit(foreign)}. That work has not been checked as a lane's.`;
   return [{ type: 'warning', text }];
 }

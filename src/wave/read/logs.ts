@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { StringDecoder } from 'node:string_decoder';
 import { transcriptFile } from '../../agents/digest.ts';
 import type { Entry } from '../../agents/transcript.ts';
+import { LineSplitter } from '../../basics/line-splitter.ts';
 import { hasCrew } from '../../job/crew.ts';
 import { describeEnding, succeeded } from '../../job/describe.ts';
 import { OutputReader, type Stream } from '../../job/output.ts';
@@ -112,18 +112,11 @@ function bytesOf(dir: string, stream: Stream) {
 
 function linesOf(dir: string, stream: Stream) {
   const reader = new OutputReader(dir, stream);
-  const decoder = new StringDecoder('utf8');
-  let rest = '';
+  const splitter = new LineSplitter(LONGEST_LINE);
+  const asItem = (lines: string[]): LogItem[] => (lines.length > 0 ? [{ kind: 'output', text: lines.join('\n') }] : []);
   const read = function* (flush: boolean): Generator<LogItem> {
-    for (const bytes of reader.readNew()) {
-      rest += decoder.write(bytes);
-      const end = rest.lastIndexOf('\n') + 1 || (rest.length > LONGEST_LINE ? rest.length : 0);
-      if (end > 0) yield { kind: 'output', text: rest.slice(0, end).replace(/\n$/, '') };
-      rest = rest.slice(end);
-    }
-    if (!flush || !rest) return;
-    yield { kind: 'output', text: rest };
-    rest = '';
+    for (const bytes of reader.readNew()) yield* asItem(splitter.take(bytes));
+    if (flush) yield* asItem(splitter.flush());
   };
-  return Object.assign(read, { rest: () => rest });
+  return Object.assign(read, { rest: () => splitter.rest });
 }

@@ -1,5 +1,5 @@
 import { formatCost } from '../../agents/usage.ts';
-import { plural } from '../../basics/wording.ts';
+import { plural, shortCommit } from '../../basics/wording.ts';
 import { type DiffSize, diffSize } from '../../git/diff.ts';
 import { isAncestor } from '../../git/refs.ts';
 import type { Lane } from '../../plan/plan.ts';
@@ -59,7 +59,7 @@ function summaryOf(whole: WaveStatus): string {
   const done = lanes.filter(({ state }) => state === 'done').length;
   return [
     `${done} of ${plural(lanes.length, 'lane')} done${endedAt ? '' : ' so far: the wave has not ended'}.`,
-    branch && base && `The branch ${code(branch)} starts from ${code(base.slice(0, 8))}.`,
+    branch && base && `The branch ${code(branch)} starts from ${code(shortCommit(base))}.`,
     lanes.some(usesAgent) && `Cost: ${formatCost(whole)}.`,
   ]
     .filter(Boolean)

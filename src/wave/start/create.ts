@@ -11,16 +11,16 @@ import type { Lock } from '../../os/lock.ts';
 import { ungatedAgents } from '../../plan/notes.ts';
 import { NightlaneError } from '../../store/errors.ts';
 import { writeRecord } from '../../store/files.ts';
-import { makeFolder, realHome, stateHome } from '../../store/home.ts';
+import { makeFolder, makeHome, realHome } from '../../store/home.ts';
 import { waveNames } from '../find.ts';
 import { type Snapshot, type Wave, wavePaths, wavesFolder } from '../wave.ts';
 import type { Draft } from './draft.ts';
 
 /** Gives a draft its name, its folder and its branch, and hands it to a conductor. `attended`: a person watches this process. */
 export async function createWave(draft: Draft, { attended = false } = {}): Promise<Wave> {
-  makeFolder(stateHome());
-  await recoverLostJobs(realHome());
-  const folder = makeFolder(wavesFolder(realHome(), draft.project));
+  const home = makeHome();
+  await recoverLostJobs(home);
+  const folder = makeFolder(wavesFolder(home, draft.project));
   const lost = new Set<string>();
   for (;;) {
     const name = await chooseName(draft, lost);

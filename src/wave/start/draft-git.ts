@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { shortCommit } from '../../basics/wording.ts';
 import type { Config } from '../../config/config.ts';
 import { CONFIG_FILE } from '../../config/names.ts';
 import { inferSetup } from '../../config/setup.ts';
@@ -60,7 +61,7 @@ export async function draftGit(
       `${subfolder} has no lockfile, so worktrees get no setup. If they need one, set "setup" in nightlane.yaml.`,
     );
   if (changes)
-    notes.push(`Worktrees start from commit ${commit.slice(0, 8)}. Your uncommitted changes are not in them.`);
+    notes.push(`Worktrees start from commit ${shortCommit(commit)}. Your uncommitted changes are not in them.`);
   if (changes.split('\n').some((line) => line.endsWith(` ${posix.join(subfolder, CONFIG_FILE)}`)))
     notes.push(
       `Lanes are checked by the journeys in the committed ${CONFIG_FILE}. Commit it for its new ones to apply.`,

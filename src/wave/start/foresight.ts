@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { judgeCommand } from '../../gate/judge.ts';
 import type { Policy, Setting, Verdict } from '../../gate/types.ts';
 import type { Lane } from '../../plan/plan.ts';
+import { homePaths } from '../../store/layout.ts';
 
 export interface Foreseen {
   command: string;
@@ -12,7 +13,7 @@ export interface Foreseen {
 /** The plan's commands that the gate would stop, so that nobody learns it only after an agent's work. */
 export function foresee(lanes: Lane[], policy: Policy, inProject: Omit<Setting, 'role'>): Foreseen[] {
   // A stand-in: from any worktree, the user's checkout is outside.
-  const folder = join(inProject.stateHome, 'projects', 'worktree');
+  const folder = join(homePaths(inProject.stateHome).projects, 'worktree');
   const inWorktree = { ...inProject, cwd: folder, folder, checkout: inProject.folder };
   const seen = new Set<string>();
   return lanes.flatMap(({ id, task, accept, place }) => {

@@ -1,3 +1,4 @@
+import { shortCommit } from '../../../basics/wording.ts';
 import type { CheckView } from '../../views/project.ts';
 import { useLive } from '../api.ts';
 import { Action } from '../parts/action.tsx';
@@ -16,7 +17,7 @@ export function CheckPage({ path }: { path: string }) {
               <Facts
                 of={{
                   Checked: clock(last.checkedAt),
-                  Against: <code>{last.reference.slice(0, 8)}</code>,
+                  Against: <code>{shortCommit(last.reference)}</code>,
                   Journeys: last.compared,
                   'Guards held': last.guardsHeld,
                 }}

@@ -1,4 +1,5 @@
 import { formatCost } from '../../../agents/usage.ts';
+import { DAY } from '../../../basics/duration.ts';
 import { plural } from '../../../basics/wording.ts';
 import type { HomeView, WaveSummary } from '../../views/home.ts';
 import { useLive } from '../api.ts';
@@ -9,7 +10,6 @@ import { clock, Elapsed } from '../parts/time.tsx';
 import { servicePath, wavePath } from '../router.ts';
 
 const ORDER = ['done', 'verifying', 'running', 'standby', 'held', 'failed', 'skipped', 'waiting'] as const;
-const DAY_MS = 86_400_000;
 
 export function HomePage() {
   return (
@@ -77,7 +77,7 @@ export function HomePage() {
 }
 
 function lastDay(waves: WaveSummary[]): string {
-  const recent = waves.filter(({ endedAt }) => !endedAt || Date.now() - Date.parse(endedAt) < DAY_MS);
+  const recent = waves.filter(({ endedAt }) => !endedAt || Date.now() - Date.parse(endedAt) < DAY);
   if (recent.length === 0) return 'Nothing has run in the last 24 hours.';
   const total = (state: (typeof ORDER)[number]) => recent.reduce((sum, { counts }) => sum + (counts[state] ?? 0), 0);
   const lanes = ORDER.flatMap((state) => (total(state) > 0 ? `${total(state)} ${state}` : []));

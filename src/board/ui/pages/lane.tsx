@@ -1,6 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import { formatCost, formatTokens } from '../../../agents/usage.ts';
+import { firstLine } from '../../../basics/wording.ts';
 import type { LaneView, Tab } from '../../views/lane.ts';
 import { useLive } from '../api.ts';
 import { Action, Question } from '../parts/action.tsx';
@@ -72,7 +73,7 @@ export function LanePage({ base, tab }: { base: string; tab: string }) {
               </div>
             )}
             <details class="task">
-              <summary class="clip">{task.split('\n', 1)[0]}</summary>
+              <summary class="clip">{firstLine(task)}</summary>
               <pre>{task}</pre>
             </details>
             <Remarks items={status.notes} />

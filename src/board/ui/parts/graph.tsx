@@ -1,5 +1,6 @@
 import { useMemo } from 'preact/hooks';
 import { sortGraph } from '../../../basics/graph.ts';
+import { clipped } from '../../../basics/wording.ts';
 import type { LaneStatus } from '../../../wave/read/lane-status.ts';
 
 const NODE = { width: 164, height: 44 };
@@ -21,7 +22,7 @@ export function Graph({ lanes, path }: { lanes: LaneStatus[]; path: string }) {
               <title>{id}</title>
               <rect {...NODE} rx={8} />
               <text x={12} y={19}>
-                {id.length > LONGEST_LABEL ? `${id.slice(0, LONGEST_LABEL - 1)}…` : id}
+                {clipped(id, LONGEST_LABEL)}
               </text>
               <text x={12} y={34} class="state">
                 {cause && state !== 'skipped' ? `${state} · ${cause}` : state}

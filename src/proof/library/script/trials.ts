@@ -1,4 +1,5 @@
-import { listed } from '../../compare.ts';
+import { groupBy } from '../../../basics/groups.ts';
+import { listed } from '../../../basics/wording.ts';
 import { type Call, failureOf, labelOf, type Result } from '../protocol.ts';
 import { interleave } from './values.ts';
 
@@ -26,12 +27,10 @@ export function succeeded({ outcomes }: Trial): boolean {
 
 /** Takes from each kind of outcome in turn, so that a rare branch is not crowded out by a common one. */
 export function mostVaried(trials: Trial[], most: number): Trial[] {
-  const groups = new Map<string, Trial[]>();
-  for (const trial of trials) {
+  const groups = groupBy(trials, (trial) => {
     const last = trial.outcomes.at(-1) ?? '';
-    const key = `${trial.call.steps[0]?.member} ${succeeded(trial) ? trial.outcomes.join() : last.slice(0, 30)}`;
-    groups.get(key)?.push(trial) ?? groups.set(key, [trial]);
-  }
+    return `${trial.call.steps[0]?.member} ${succeeded(trial) ? trial.outcomes.join() : last.slice(0, 30)}`;
+  });
   const chosen = new Set(interleave([...groups.values()]).slice(0, most));
   return trials.filter((trial) => chosen.has(trial));
 }

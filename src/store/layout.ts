@@ -1,0 +1,33 @@
+import { join } from 'node:path';
+import { listFolder } from './files.ts';
+
+/** The top of the state folder. docs/architecture.md says what each part holds. */
+export function homePaths(home: string) {
+  const at = (path: string) => join(home, path);
+  return {
+    accounts: at('accounts'),
+    cache: at('cache'),
+    packages: at('cache/packages'),
+    pictures: at('cache/pictures'),
+    references: at('cache/references'),
+    deployments: at('deployments'),
+    jobs: at('jobs'),
+    live: at('live'),
+    locks: at('locks'),
+    ports: at('ports'),
+    projects: at('projects'),
+    scratch: at('scratch'),
+    scratchLock: at('scratch.lock'),
+  };
+}
+
+/** That folder in each project of the state, whether the project has it or not. */
+export function inEveryProject(home: string, part: 'waves' | 'services' | 'visits'): string[] {
+  const { projects } = homePaths(home);
+  return listFolder(projects).map((project) => join(projects, project, part));
+}
+
+/** The state folder that holds a wave's or a service's folder. */
+export function homeAround(dir: string): string {
+  return join(dir, '../../../..');
+}
