@@ -10,7 +10,7 @@ import { applyEvent, type Digest, digestFile } from './digest.ts';
 import { JsonLines } from './json-lines.ts';
 import { Patience } from './patience.ts';
 import { TranscriptWriter } from './transcript.ts';
-import type { AgentEvent, AgentKind, Ran } from './types.ts';
+import type { AgentEvent, AgentKind, CommandRan } from './types.ts';
 import type { Usage } from './usage.ts';
 import { Warden } from './warden.ts';
 
@@ -59,7 +59,7 @@ export function observeAgent(
     onRefusal: (command, { reason }) => transcript.refusal(secrets.text(command), reason),
   });
 
-  function audit({ id, command }: Ran): void {
+  function audit({ id, command }: CommandRan): void {
     if (warden.redeem(id) || digest.ungated !== undefined) return;
     digest = { ...digest, ungated: secrets.text(command).slice(0, LONGEST_QUOTE) };
     save();

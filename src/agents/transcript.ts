@@ -4,12 +4,18 @@ import { attempt } from '../os/errno.ts';
 import { transcriptFile } from './digest.ts';
 import type { AgentEvent } from './types.ts';
 
-export interface Entry {
+export interface TranscriptEntry {
   kind: 'message' | 'tool' | 'result' | 'error' | 'note';
   text: string;
 }
 
-const LONGEST: Record<Entry['kind'], number> = { message: 20_000, tool: 4000, result: 1500, error: 2000, note: 200 };
+const LONGEST: Record<TranscriptEntry['kind'], number> = {
+  message: 20_000,
+  tool: 4000,
+  result: 1500,
+  error: 2000,
+  note: 200,
+};
 /** Past the first size only tool calls and errors are written. Past the second, nothing. */
 const FULL_BYTES = 8 * 1024 * 1024;
 const MAX_BYTES = 64 * 1024 * 1024;
@@ -41,14 +47,14 @@ export class TranscriptWriter {
     if (this.#bytes < MAX_BYTES) this.#append({ kind: 'error', text });
   }
 
-  #append({ kind, text }: Entry): void {
+  #append({ kind, text }: TranscriptEntry): void {
     const line = `${JSON.stringify({ kind, text: abridged(text, LONGEST[kind]) })}\n`;
     this.#bytes += line.length;
     attempt(() => appendFileSync(this.#path, line, { mode: 0o600 }));
   }
 }
 
-function entryOf(event: AgentEvent): Entry | undefined {
+function entryOf(event: AgentEvent): TranscriptEntry | undefined {
   switch (event.type) {
     case 'message':
       return { kind: 'message', text: event.text };

@@ -73,7 +73,7 @@ export interface Fault {
 }
 
 /** Proof that a shell command was run, as opposed to called for. `id` is the one that the hook was given, if any. */
-export interface Ran {
+export interface CommandRan {
   type: 'ran';
   id?: string;
   command: string;
@@ -88,7 +88,7 @@ export type AgentEvent =
   | { type: 'message'; text: string }
   | { type: 'tool'; name: string; input: string; isShell: boolean }
   | { type: 'result'; text: string; failed: boolean }
-  | Ran
+  | CommandRan
   /** The figures cover one model call, this run of the CLI, or the whole conversation. */
   | { type: 'usage'; covers: 'call' | 'run' | 'session'; tokens?: number; cost?: number }
   | { type: 'retry'; fault: Fault }

@@ -1,5 +1,5 @@
 import { type Checkpoint, settle } from '../gate/asking/settle.ts';
-import { type HookedAgent, replyTo } from '../gate/hook/dialects.ts';
+import { type HookedAgent, hookReply } from '../gate/hook/dialects.ts';
 import { serveHooks } from '../gate/hook/socket.ts';
 import { blockedBecause } from '../gate/hook/stdio.ts';
 import { describeToolCall, judgeToolCall, readToolCall, type ToolCall } from '../gate/hook/tool-call.ts';
@@ -46,7 +46,7 @@ export class Warden {
     const verdict = await settle(checkpoint, { command, verdict: judged, env, serial: this.#serial++, signal, hold });
     if (verdict.decision !== 'allow') onRefusal(command, verdict);
     else if (call?.command !== undefined) this.#permits.set(call.id, (this.#permits.get(call.id) ?? 0) + 1);
-    return replyTo(agent, verdict);
+    return hookReply(agent, verdict);
   }
 
   #judge(input: string): { call?: ToolCall; verdict?: Verdict } {

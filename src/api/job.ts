@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import { succeeded } from '../job/describe.ts';
-import { OutputReader, type Stream } from '../job/output.ts';
+import { OutputReader, readOutput, STREAMS, type Stream } from '../job/output.ts';
 import { DEFAULT_GRACE_MS, type EndedJob } from '../job/record.ts';
 import { recoverLostJobs } from '../job/recover.ts';
 import { runJob as runSpec } from '../job/run.ts';
@@ -52,7 +52,7 @@ export function startJob(command: string | readonly string[], options: JobOption
   const stopper = new AbortController();
   const spec = { id, dir, home, command: argv, cwd: resolve(cwd), env: { ...env }, input, limits, client: process.pid };
 
-  const textOf = (stream: Stream) => Buffer.concat([...new OutputReader(dir, stream).readNew()]).toString();
+  const textOf = (stream: Stream) => readOutput(dir, stream).toString();
   const result = recoverLostJobs(home)
     .then(() => runSpec(spec, AbortSignal.any([stopper.signal, ...(signal ? [signal] : [])])))
     .then((job) => ({ ...job, ok: succeeded(job), stdout: textOf('stdout'), stderr: textOf('stderr') }));
@@ -74,7 +74,7 @@ export async function runJob(command: string | readonly string[], options?: JobO
 }
 
 async function* followOutput(dir: string, ended: Promise<unknown>) {
-  const readers = (['stdout', 'stderr'] as const).map((stream) => [stream, new OutputReader(dir, stream)] as const);
+  const readers = STREAMS.map((stream) => [stream, new OutputReader(dir, stream)] as const);
   const changes = new Changes(dir);
   let isOver = false;
   const end = () => {

@@ -1,7 +1,7 @@
 import { closeSync, readFileSync } from 'node:fs';
 import type { ObserverSettings } from '../agents/observer.ts';
 import { keep } from '../job/keeper.ts';
-import type { Assignment } from '../job/launch.ts';
+import type { KeeperOrder } from '../job/launch.ts';
 import type { ObserverFactory } from '../job/observer.ts';
 import { foreground } from '../os/index.ts';
 import type { ServiceWatch } from '../service/watch/observer.ts';
@@ -9,7 +9,7 @@ import type { ServiceWatch } from '../service/watch/observer.ts';
 const [channel, id] = process.argv.slice(2);
 process.title = `nightlane keeper ${id}`;
 
-const { spec, tag }: Assignment = JSON.parse(readFileSync(Number(channel), 'utf8'));
+const { spec, tag }: KeeperOrder = JSON.parse(readFileSync(Number(channel), 'utf8'));
 closeSync(Number(channel));
 
 const observe: ObserverFactory = async (job, control) => {

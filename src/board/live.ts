@@ -14,7 +14,7 @@ import type { Places } from './places.ts';
 
 const [FRAME_MS, BUSY_TICK_MS, IDLE_TICK_MS] = [250, 1000, 5000];
 
-export function failureOf(error: unknown) {
+export function errorBody(error: unknown) {
   const { code = 'state', hint = '' } = error instanceof NightlaneError ? error : {};
   return { error: { code, message: plain(messageOf(error)), hint } };
 }
@@ -48,7 +48,7 @@ export class Streams {
             ...live.slice(0, 100),
             ...(live.length > 0 ? [] : [homePaths(home).live].filter(existsSync)),
           ]);
-          const data = await text().catch((error) => JSON.stringify(failureOf(error)));
+          const data = await text().catch((error) => JSON.stringify(errorBody(error)));
           if (data !== sent) await stream.writeSSE({ data, retry: 1000 });
           sent = data;
           await pause(FRAME_MS);

@@ -9,7 +9,7 @@ import { messageOf, NightlaneError } from '../store/errors.ts';
 import { makeHome } from '../store/home.ts';
 import { actions } from './actions.ts';
 import { guard } from './guard.ts';
-import { failureOf, Streams } from './live.ts';
+import { errorBody, Streams } from './live.ts';
 import { Places } from './places.ts';
 import { readings } from './readings.ts';
 
@@ -44,7 +44,7 @@ export async function serveBoard(cwd: string, wantedPort = 0): Promise<{ url: st
     app.get(`/${name}`, (c) => c.body(asset(name), 200, { 'content-type': `${type}; charset=utf-8` }));
   for (const page of ['/', '/start', '/p/*']) app.get(page, (c) => c.html(asset('index.html')));
   app.onError((error, c) => {
-    const failure = failureOf(error);
+    const failure = errorBody(error);
     return c.json(failure, failure.error.code === 'not-found' ? 404 : error instanceof NightlaneError ? 400 : 500);
   });
   server.on('request', getRequestListener(app.fetch));

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { listPaths } from '../git/changes.ts';
 import { type GitPlace, git, gitBytes, gitFailure, tryGit } from '../git/command.ts';
+import { commitTree, fetchRefs, OWN_IDENTITY, stagePaths } from '../git/objects.ts';
 import { withLock } from '../os/lock.ts';
 import { writeAtomic } from '../store/files.ts';
 import { makeFolder } from '../store/home.ts';
@@ -34,7 +35,7 @@ export class Depot {
 
   /** A bare repository of our own, made if need be. */
   static async at(gitDir: string, remote: string): Promise<Depot> {
-    const settings = ['user.name=nightlane', 'user.email=nightlane@localhost', 'core.autocrlf=false'];
+    const settings = [...OWN_IDENTITY, 'core.autocrlf=false'];
     const depot = new Depot({ gitDir, settings }, remote);
     await depot.#inTurn(
       async () => existsSync(join(gitDir, 'config')) || git({ gitDir }, ['init', '--quiet', '--bare', '--template=']),
@@ -42,20 +43,8 @@ export class Depot {
     return depot;
   }
 
-  /** Copies these refs under their own names. One that ends in * need not exist. */
-  async fetch(...refs: string[]): Promise<void> {
-    await this.#inTurn(() =>
-      git(this.place, [
-        'fetch',
-        '--quiet',
-        '--no-tags',
-        '--no-write-fetch-head',
-        '--update-head-ok',
-        '--',
-        this.#remote,
-        ...refs.map((ref) => `+${ref}:${ref}`),
-      ]),
-    );
+  fetch(...refs: string[]): Promise<void> {
+    return this.#inTurn(() => fetchRefs(this.place, this.#remote, refs));
   }
 
   /** All or nothing. False if a ref was not as expected. */
@@ -91,17 +80,8 @@ export class Depot {
   /** A commit of these files of a folder. Each keeps its own index, so that only what has changed is read again. */
   async commit(folder: string, files: string[], parent?: string): Promise<string> {
     const place = { ...this.place, workTree: folder, env: { GIT_INDEX_FILE: join(folder, 'parcel.index') } };
-    await git(place, ['update-index', '--add', '--remove', '-z', '--stdin'], files.map((file) => `${file}\0`).join(''));
-    return git(
-      place,
-      ['commit-tree', await git(place, ['write-tree']), ...(parent ? ['-p', parent] : [])],
-      'nightlane\n',
-    );
-  }
-
-  async read(commit: string, path: string): Promise<Buffer | undefined> {
-    const { code, stdout } = await tryGit(this.place, ['cat-file', 'blob', `${commit}:${path}`]);
-    return code === 0 ? stdout : undefined;
+    await stagePaths(place, files);
+    return commitTree(place, await git(place, ['write-tree']), parent ? [parent] : [], 'nightlane\n');
   }
 
   /** Writes a commit's files into a folder, each at one stroke, but for those in `known`. Returns what is known then. */

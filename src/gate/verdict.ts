@@ -3,7 +3,7 @@ import { atEdge } from './edge.ts';
 import { Places } from './places.ts';
 import { whyNotUnattended } from './policy/unattended.ts';
 import { EDIT_RULES } from './rules/index.ts';
-import type { Facts, Rule } from './rules/rule.ts';
+import type { Grounds, Rule } from './rules/rule.ts';
 import type { Kit, Shell } from './shells.ts';
 import { TooLarge, Trace } from './trace.ts';
 import type { Effect, Policy, Setting, Verdict } from './types.ts';
@@ -55,11 +55,11 @@ export function readEffects(
 
 /** A denial outranks a question, or approving the one would let the other through. */
 function applyRules(rules: Rule[], effects: Effect[], policy: Policy, setting: Setting, disk: Disk): Verdict {
-  const facts: Facts = { policy, setting, disk, places: Places.of(policy, setting, disk) };
+  const grounds: Grounds = { policy, setting, disk, places: Places.of(policy, setting, disk) };
   let question: Verdict | undefined;
   for (const rule of rules) {
     for (const effect of effects) {
-      const objection = rule.check(effect, facts);
+      const objection = rule.check(effect, grounds);
       if (!objection) continue;
       const { what, ask, instead = rule.instead } = typeof objection === 'string' ? { what: objection } : objection;
       const reason = `Rule ${rule.id}: ${effect.script ? `through ${effect.script}, ` : ''}it ${what.replace(/(?<= )\/([a-z]|unc):(\/|(?=[ ,]|$))/g, toWindows)}. ${instead}`;

@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { listPaths, pathList, revealFiles, type Stamps, stampChanges } from './changes.ts';
 import { type GitPlace, git } from './command.ts';
+import { commitTree, OWN_IDENTITY, stagePaths } from './objects.ts';
 import { branchTip, isAncestor, mergeBase, moveBranch, resolveCommit } from './refs.ts';
 
 /** What is in a worktree, and yet is not the lane's work. */
@@ -38,8 +39,8 @@ export async function commitWork(place: GitPlace, request: CommitRequest): Promi
     ...(merging ? [merging] : []),
   ];
   const isUnchanged = merged.length === 0 && tree === (await treeOf(place, parent));
-  const parents = [parent, ...merged].flatMap((each) => ['-p', each]);
-  const commit = isUnchanged ? parent : await git(place, ['commit-tree', tree, ...parents], message);
+
+  const commit = isUnchanged ? parent : await commitTree(place, tree, [parent, ...merged], message);
   if (commit !== tip && !(await moveBranch(place, branch, tip, commit))) return commitWork(place, request);
   if (merging) await git(place, ['merge', '--quit']);
   await git(place, ['symbolic-ref', 'HEAD', `refs/heads/${branch}`]);
@@ -67,8 +68,7 @@ export function treeOf(place: GitPlace, commit: string): Promise<string> {
 /** Settings that let git commit for a user who has never given it a name. */
 export async function identitySettings(place: GitPlace): Promise<string[]> {
   const keys = (await git(place, ['config', '--list', '--name-only'])).split('\n');
-  const fallbacks = { 'user.name': 'nightlane', 'user.email': 'nightlane@localhost' };
-  return Object.entries(fallbacks).flatMap(([key, value]) => (keys.includes(key) ? [] : `${key}=${value}`));
+  return OWN_IDENTITY.filter((setting) => !keys.some((key) => setting.startsWith(`${key}=`)));
 }
 
 /** What the next commit follows. The lane's own commits are dropped if one holds an included file: it would stay in history. */
@@ -107,5 +107,5 @@ async function stage(place: GitPlace, request: CommitRequest): Promise<void> {
     if (taken.length > 0) await git(place, reset, pathList(taken));
   }
   const paths = workAmong(await stampChanges(place), request);
-  await git(place, ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], pathList(paths));
+  await stagePaths(place, paths);
 }

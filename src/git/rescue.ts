@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { listPaths, pathList, stampPaths } from './changes.ts';
 import { type GitPlace, git } from './command.ts';
 import { type NotWork, workAmong } from './commit.ts';
+import { commitTree, stagePaths } from './objects.ts';
 import { resolveCommit } from './refs.ts';
 
 export interface RescueRequest extends NotWork {
@@ -28,15 +29,11 @@ export async function rescue(place: GitPlace, request: RescueRequest): Promise<b
   const aside = { ...place, env: { ...place.env, GIT_INDEX_FILE: index } };
   rmSync(`${index}.lock`, { force: true });
   copyFileSync(join(place.gitDir, 'index'), index);
-  await git(aside, ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], pathList(paths));
+  await stagePaths(aside, paths);
   await git(aside, ['update-index', '--force-remove', '-z', '--stdin'], pathList(request.included));
   const earlier = await resolveCommit(place, ref);
-  const parents = [(await resolveCommit(place, 'HEAD')) ?? kept, earlier ?? []].flat().flatMap((each) => ['-p', each]);
-  const commit = await git(
-    place,
-    ['commit-tree', await git(aside, ['write-tree']), ...parents],
-    'Save unmerged work\n',
-  );
+  const parents = [(await resolveCommit(place, 'HEAD')) ?? kept, earlier ?? []].flat();
+  const commit = await commitTree(place, await git(aside, ['write-tree']), parents, 'Save unmerged work\n');
   await git(place, ['update-ref', ref, commit, earlier ?? '']);
   return true;
 }

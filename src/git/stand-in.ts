@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { attempt } from '../os/errno.ts';
 import { rename } from '../os/files.ts';
 import { type GitPlace, git } from './command.ts';
+import { cloneShared } from './objects.ts';
 import { placeOf, type Worktree } from './worktree.ts';
 
 /**
@@ -36,17 +37,7 @@ const IN_USE = 'nightlane-in-use';
 async function copyRepository(repository: GitPlace, worktree: Worktree, standIn: string): Promise<void> {
   const staging = `${standIn}.new`;
   for (const old of [staging, standIn]) rmSync(old, { recursive: true, force: true });
-  await git(repository, [
-    '-c',
-    'protocol.file.allow=always',
-    'clone',
-    '--quiet',
-    '--mirror',
-    '--shared',
-    '--template=',
-    repository.gitDir,
-    staging,
-  ]);
+  await cloneShared(repository, repository.gitDir, staging, '--mirror', '--template=');
   copyFileSync(join(repository.gitDir, 'config'), join(staging, 'config'));
   appendFileSync(join(staging, 'config'), `\n[core]\n\tbare = false\n\tworktree = ${JSON.stringify(worktree.path)}\n`);
   writeFileSync(join(staging, 'HEAD'), `${await git(placeOf(repository, worktree), ['rev-parse', 'HEAD'])}\n`);

@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { submodulePaths } from './changes.ts';
 import { type GitPlace, git, tryGit } from './command.ts';
+import { cloneShared } from './objects.ts';
 
 /**
  * Fills a worktree's submodules from those of the user's checkout, with no network and no change to git's settings.
@@ -15,8 +16,7 @@ export async function fillSubmodules(place: GitPlace, checkout: string): Promise
     if (!existsSync(workTree) || realpathSync.native(workTree) !== workTree) continue;
     const nested = { ...place, gitDir: join(workTree, '.git'), workTree };
     if (!existsSync(nested.gitDir) && existsSync(join(source, '.git'))) {
-      const clone = ['-c', 'protocol.file.allow=always', 'clone', '--quiet', '--shared', '--no-checkout'];
-      await tryGit({ gitDir: place.gitDir }, [...clone, '--', source, workTree]);
+      await cloneShared({ gitDir: place.gitDir }, source, workTree, '--no-checkout').catch(() => {});
     }
     const commit = await git(place, ['rev-parse', `:0:${path}`]).catch(() => undefined);
     const isFilled = commit && (await tryGit(nested, ['checkout', '--quiet', '--detach', commit])).code === 0;

@@ -1,7 +1,8 @@
 import { copyFileSync, existsSync, mkdirSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { listPaths, revealFiles, submodulePaths } from './changes.ts';
-import { type GitPlace, git, tryGit } from './command.ts';
+import { type GitPlace, git } from './command.ts';
+import { readBlob, stagePaths } from './objects.ts';
 import type { Repository } from './project.ts';
 
 /** Makes and reads trees of a repository without writing to it: new objects and indexes go to a folder of ours. */
@@ -32,11 +33,7 @@ export class Trees {
     await revealFiles(place);
     const changed = await listPaths(place, ['ls-files', '-z', '--modified', '--others', '--exclude-standard']);
     const files = changed.filter((path) => !path.endsWith('/'));
-    await git(
-      place,
-      ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'],
-      files.map((path) => `${path}\0`).join(''),
-    );
+    await stagePaths(place, files);
     return this.#write(place);
   }
 
@@ -57,9 +54,8 @@ export class Trees {
     return submodules;
   }
 
-  async read(tree: string, path: string): Promise<Buffer | undefined> {
-    const { code, stdout } = await tryGit(this.#withNewIndex().place, ['cat-file', 'blob', `${tree}:${path}`]);
-    return code === 0 ? stdout : undefined;
+  read(tree: string, path: string): Promise<Buffer | undefined> {
+    return readBlob(this.#withNewIndex().place, tree, path);
   }
 
   async #write(place: GitPlace): Promise<string> {

@@ -8,7 +8,8 @@ import { readFrom } from '../store/lines.ts';
  * A stream is stored in segments, each named by the offset at which it starts: `stdout.0`, `stdout.4194304`.
  * The first and the last two are kept, so the head and the tail are on disk at every instant.
  */
-export type Stream = 'stdout' | 'stderr';
+export const STREAMS = ['stdout', 'stderr'] as const;
+export type Stream = (typeof STREAMS)[number];
 
 export const SEGMENT_BYTES = 4 * 1024 * 1024;
 const READ_BYTES = 65536;
@@ -67,6 +68,10 @@ export class OutputReader {
       }
     }
   }
+}
+
+export function readOutput(dir: string, stream: Stream): Buffer {
+  return Buffer.concat([...new OutputReader(dir, stream).readNew()]);
 }
 
 /** The last lines of a stream, as evidence for a person or an agent. */

@@ -6,6 +6,8 @@ import { NightlaneError } from '../store/errors.ts';
 import { makeFolder } from '../store/home.ts';
 import { homePaths } from '../store/layout.ts';
 
+export const LOOPBACK = ['127.0.0.1', '::1'];
+
 export interface PortLease {
   port: number;
   release(): void;
@@ -37,7 +39,7 @@ export async function leasePort(home: string, earlier?: { port: number; isOurs: 
 
 /** A listener on every address is in the way of these too. */
 export async function isPortFree(port: number): Promise<boolean> {
-  for (const host of ['127.0.0.1', '::1']) {
+  for (const host of LOOPBACK) {
     const isTaken = await new Promise<boolean>((resolve) => {
       const probe = createServer((socket) => socket.destroy());
       probe.once('error', (error) => resolve(errnoOf(error) === 'EADDRINUSE'));

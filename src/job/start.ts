@@ -4,6 +4,7 @@ import { processes } from '../os/index.ts';
 import { findProgram, programExists } from '../os/programs.ts';
 import type { Spawned, SpawnRequest } from '../os/types.ts';
 import { messageOf } from '../store/errors.ts';
+import { STREAMS } from './output.ts';
 import type { JobSpec } from './record.ts';
 
 /** Fails with an errno code and a message that names the cause. */
@@ -24,7 +25,7 @@ export async function startCommand(spec: JobSpec, rest: Pick<SpawnRequest, 'tag'
     const spawned = await processes.spawn({ program, argv, cwd, env, attached, input, ...rest });
     // An empty chunk tells a sink that stores its stream to give up what it has held back.
     const flush = () => {
-      if (!attached) for (const stream of ['stdout', 'stderr'] as const) rest.sinks?.[stream](Buffer.alloc(0));
+      if (!attached) for (const stream of STREAMS) rest.sinks?.[stream](Buffer.alloc(0));
     };
     return { ...spawned, drain: () => spawned.drain().then(flush) };
   } catch (error) {

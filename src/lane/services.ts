@@ -109,8 +109,7 @@ export class LaneServices {
 
   async #whyNotReady(name: string): Promise<string | undefined> {
     const { signal } = this.#context;
-    const changes = new Changes(this.#dir(name));
-    signal.addEventListener('abort', changes.poke);
+    const changes = new Changes(this.#dir(name)).wakeOn(signal);
     try {
       for (; !signal.aborted; await changes.next()) {
         const { state, stuck, failures, lastExit } = readState(this.#dir(name));
@@ -119,7 +118,6 @@ export class LaneServices {
       }
       return undefined;
     } finally {
-      signal.removeEventListener('abort', changes.poke);
       changes.close();
     }
   }

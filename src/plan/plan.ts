@@ -54,3 +54,8 @@ export interface Budget {
   tokens?: number;
   time?: number;
 }
+
+/** Each after the lanes that it needs. */
+export function lanesInOrder({ lanes, order }: Plan): Lane[] {
+  return order.flatMap((index) => lanes[index] ?? []);
+}

@@ -3,7 +3,7 @@ import { lanesAfterWrites, linkLanes, NOT_IN_PROJECT } from './links.ts';
 import type { Plan } from './plan.ts';
 
 /** The plan with one lane's needs replaced, by the rules that a plan's file meets. `label` names it in a refusal. */
-export function withNeeds(plan: Plan, id: string, needs: string[], label: string): Plan {
+export function replaceNeeds(plan: Plan, id: string, needs: string[], label: string): Plan {
   const source = new Source(label);
   const lanes = plan.lanes.map((lane) => (lane.id === id ? { ...lane, needs: [...new Set(needs)] } : lane));
   const writers = lanes.map(({ write }) => write);

@@ -2,6 +2,7 @@ import { constants, copyFileSync, lstatSync, mkdirSync, readlinkSync, symlinkSyn
 import { dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { listPaths } from '../git/changes.ts';
 import { git, tryGit } from '../git/command.ts';
+import { cloneShared } from '../git/objects.ts';
 import type { Project } from '../git/project.ts';
 import { attempt } from '../os/errno.ts';
 import { NightlaneError } from '../store/errors.ts';
@@ -19,16 +20,7 @@ export async function copyProject({ dir, repository }: Project, root: string): P
   const copy = { gitDir: join(root, '.git'), workTree: root };
   mkdirSync(root);
   if (repository) {
-    const clone = [
-      '-c',
-      'protocol.file.allow=always',
-      'clone',
-      '--quiet',
-      '--shared',
-      '--no-checkout',
-      '--origin=origin',
-    ];
-    await git({ gitDir: repository.gitDir }, [...clone, '--', from, root]);
+    await cloneShared({ gitDir: repository.gitDir }, from, root, '--no-checkout', '--origin=origin');
     await git(copy, ['remote', 'remove', 'origin']);
     await tryGit(copy, ['read-tree', 'HEAD']);
   } else await git(copy, ['init', '--quiet']);

@@ -1,6 +1,7 @@
 import { join, posix } from 'node:path';
 import { readUserText } from '../config/text.ts';
 import { type GitPlace, tryGit } from '../git/command.ts';
+import { readBlob } from '../git/objects.ts';
 import type { Project, Repository } from '../git/project.ts';
 import { mergeBase, resolveCommit } from '../git/refs.ts';
 import { NightlaneError } from '../store/errors.ts';
@@ -34,8 +35,8 @@ export async function chooseReference(project: GitProject, against?: string): Pr
 
   const base = await whereWorkBegan(place);
   // A change cannot shake off the shipped reference by deleting its record.
-  const record = await tryGit(place, ['cat-file', 'blob', `${base.commit}:${posix.join(subfolder, SHIP_FILE)}`]);
-  const [recorded] = commitsIn(record.stdout.toString());
+  const record = await readBlob(place, base.commit, posix.join(subfolder, SHIP_FILE));
+  const [recorded] = commitsIn(record?.toString() ?? '');
   return recorded ? named(place, recorded, 'ship') : base;
 }
 

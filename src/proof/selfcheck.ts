@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadValidConfig } from '../config/config.ts';
 import { git } from '../git/command.ts';
+import { OWN_IDENTITY } from '../git/objects.ts';
 import { findProject } from '../git/project.ts';
 import { withScratch } from '../job/scratch.ts';
 import { quoteCommand } from '../os/programs.ts';
@@ -41,7 +42,7 @@ export function selfcheck(): Promise<SelfcheckCase[]> {
       const place = {
         gitDir: join(dir, '.git'),
         workTree: dir,
-        settings: ['user.name=nightlane', 'user.email=nightlane@localhost'],
+        settings: OWN_IDENTITY,
       };
       writeFileSync(join(dir, 'nightlane.yaml'), JSON.stringify({ check }));
       writeFileSync(join(dir, 'product.cjs'), source);

@@ -10,7 +10,7 @@ import { realHome } from '../store/home.ts';
 import { inEveryProject } from '../store/layout.ts';
 import { readOrder, readState } from './state.ts';
 
-export interface Entry {
+export interface ServiceEntry {
   name: string;
   dir: string;
   project: string;
@@ -22,7 +22,7 @@ export interface Entry {
 export interface Catalog {
   home: string;
   project: string;
-  entries: Entry[];
+  entries: ServiceEntry[];
   /** Why nightlane.yaml could not be read. What runs can still be seen and stopped. */
   fault?: NightlaneError;
 }
@@ -56,17 +56,17 @@ export async function openCatalog(cwd: string): Promise<Catalog> {
 }
 
 /** Every service that has ever been started, in any project. */
-export function allServices(): Entry[] {
+export function allServices(): ServiceEntry[] {
   return inEveryProject(realHome(), 'services').flatMap(servicesIn);
 }
 
-export function servicesIn(folder: string): Entry[] {
+export function servicesIn(folder: string): ServiceEntry[] {
   return listFolder(folder).flatMap((name) => started(join(folder, name)));
 }
 
 /** With no name, all of them. */
-export function select({ entries, fault }: Catalog, names: string[]): Entry[] {
-  const isNamed = ({ name, service }: Entry, given: string) => name === given || service.group === given;
+export function select({ entries, fault }: Catalog, names: string[]): ServiceEntry[] {
+  const isNamed = ({ name, service }: ServiceEntry, given: string) => name === given || service.group === given;
   const unknown = names.find((name) => !entries.some((entry) => isNamed(entry, name)));
   if (unknown === undefined)
     return entries.filter((entry) => names.length === 0 || names.some((name) => isNamed(entry, name)));
@@ -82,14 +82,14 @@ export function select({ entries, fault }: Catalog, names: string[]): Entry[] {
 }
 
 /** Those of these that ran for a port which their tunnel no longer has, or has under another name. */
-export function superseded({ entries }: Catalog, among: Entry[]): Entry[] {
+export function superseded({ entries }: Catalog, among: ServiceEntry[]): ServiceEntry[] {
   const groups = new Set(entries.flatMap(({ isDeclared, service }) => (isDeclared ? service.group : [])));
   return among.filter(({ isDeclared, service }) => !isDeclared && groups.has(service.group));
 }
 
 export const HOW_TO_DECLARE = 'Declare one in nightlane.yaml, as in: services: { web: { run: npm run dev } }';
 
-function started(dir: string): Entry[] {
+function started(dir: string): ServiceEntry[] {
   const { service, project } = readOrder(dir) ?? {};
   return service && project ? [{ name: service.name, dir, project, service, isDeclared: false }] : [];
 }

@@ -11,7 +11,7 @@ import { Changes } from '../store/changes.ts';
 import { NightlaneError } from '../store/errors.ts';
 import { writeRecord } from '../store/files.ts';
 import { makeFolder } from '../store/home.ts';
-import type { Entry } from './catalog.ts';
+import type { ServiceEntry } from './catalog.ts';
 import { readDeployment } from './deploy/record.ts';
 import { changeState, type Order, readOrder, readState, servicePaths } from './state.ts';
 import { type ServiceStatus, serviceStatus } from './status.ts';
@@ -22,12 +22,12 @@ const MAX_STARTS = 3;
 const VERDICT_MS = 1500;
 
 /** One change to a service at a time, so that two at once start one process. */
-export async function inControl<T>({ dir }: Entry, change: () => Promise<T>): Promise<T> {
+export async function inControl<T>({ dir }: ServiceEntry, change: () => Promise<T>): Promise<T> {
   return withLock(servicePaths(makeFolder(dir)).controlLock, change);
 }
 
 /** Starts the service anew. A supervisor that is there keeps its environment, and a new one gets this process's. */
-export async function launch(home: string, entry: Entry, isRestart: boolean): Promise<void> {
+export async function launch(home: string, entry: ServiceEntry, isRestart: boolean): Promise<void> {
   const { dir, service, project } = entry;
   const revision = service.files && readDeployment(home, service.files).revision;
   const id = give(dir, { wanted: 'up', project, service, revision, isRestart });
@@ -42,7 +42,7 @@ export async function launch(home: string, entry: Entry, isRestart: boolean): Pr
 }
 
 /** Returns once every process of the service is seen gone and, unless it is only paused, its supervisor too. */
-export async function halt(home: string, entry: Entry, wanted: Exclude<Order['wanted'], 'up'>): Promise<void> {
+export async function halt(home: string, entry: ServiceEntry, wanted: Exclude<Order['wanted'], 'up'>): Promise<void> {
   const { dir, service, project } = entry;
   const id = give(dir, { project, service, ...readOrder(dir), wanted });
   const run = () => servicePaths(dir).run(readState(dir).run);
@@ -59,7 +59,7 @@ export async function halt(home: string, entry: Entry, wanted: Exclude<Order['wa
 }
 
 /** Stops a service that has no definition any more, and forgets that it was ever wanted. */
-export function retire(home: string, entry: Entry): Promise<undefined> {
+export function retire(home: string, entry: ServiceEntry): Promise<undefined> {
   return inControl(entry, async () => {
     await halt(home, entry, 'down');
     rmSync(servicePaths(entry.dir).order);
@@ -68,7 +68,7 @@ export function retire(home: string, entry: Entry): Promise<undefined> {
 }
 
 /** Why the service has not come up in time. Undefined once it is up. `onSetback` hears of each failed run. */
-export async function whyNotUp(entry: Entry, timeoutMs?: number, onSetback?: (status: ServiceStatus) => void) {
+export async function whyNotUp(entry: ServiceEntry, timeoutMs?: number, onSetback?: (status: ServiceStatus) => void) {
   const patience = timeoutMs ?? entry.service.ready.timeout;
   const end = performance.now() + patience + (timeoutMs === undefined ? VERDICT_MS : 0);
   const changes = new Changes(entry.dir, (file) => file === 'state.json');

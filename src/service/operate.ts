@@ -2,13 +2,13 @@ import { withNeeds } from '../config/services/definition.ts';
 import { hasCrew, startCrew } from '../job/crew.ts';
 import { recoverLostJobs } from '../job/recover.ts';
 import { messageOf, NightlaneError } from '../store/errors.ts';
-import { type Catalog, type Entry, HOW_TO_DECLARE, select, superseded } from './catalog.ts';
+import { type Catalog, HOW_TO_DECLARE, type ServiceEntry, select, superseded } from './catalog.ts';
 import { halt, inControl, launch, retire, whyNotUp } from './control.ts';
 import { deploy } from './deploy/deploy.ts';
 import { readOrder } from './state.ts';
 import { type ServiceStatus, serviceStatus } from './status.ts';
 
-export interface Outcome extends ServiceStatus {
+export interface ServiceOutcome extends ServiceStatus {
   /** What was done. `failed` comes with `error`. */
   action: 'started' | 'restarted' | 'unchanged' | 'stopped' | 'failed';
   error?: string;
@@ -24,7 +24,11 @@ export interface StartOptions {
 }
 
 /** Starts these services and what they need, and waits until each is ready. `restart` is for the named ones alone. */
-export async function startServices(catalog: Catalog, names: string[], options: StartOptions = {}): Promise<Outcome[]> {
+export async function startServices(
+  catalog: Catalog,
+  names: string[],
+  options: StartOptions = {},
+): Promise<ServiceOutcome[]> {
   const { home, fault } = catalog;
   if (fault) throw fault;
   const declared = catalog.entries.filter(({ isDeclared }) => isDeclared);
@@ -38,7 +42,7 @@ export async function startServices(catalog: Catalog, names: string[], options: 
     named.map(({ service }) => service),
   );
   const entries = ordered.flatMap((service) => declared.filter((entry) => entry.service === service));
-  const outcomes = new Map<string, Promise<Outcome>>();
+  const outcomes = new Map<string, Promise<ServiceOutcome>>();
   for (const entry of entries) {
     const needs = Promise.all(entry.service.needs.map((need) => outcomes.get(need)));
     const restart = options.restart === true && named.includes(entry);
@@ -51,10 +55,10 @@ export async function startServices(catalog: Catalog, names: string[], options: 
 }
 
 /** What needs them is left running. */
-export async function stopServices(catalog: Catalog, names: string[]): Promise<Outcome[]> {
+export async function stopServices(catalog: Catalog, names: string[]): Promise<ServiceOutcome[]> {
   const named = select(catalog, names);
-  const stops = new Map<Entry, Promise<Outcome>>();
-  const stop = (entry: Entry): Promise<Outcome> => {
+  const stops = new Map<ServiceEntry, Promise<ServiceOutcome>>();
+  const stop = (entry: ServiceEntry): Promise<ServiceOutcome> => {
     const dependents = named.filter(({ service }) => service.needs.includes(entry.name));
     const stopping =
       stops.get(entry) ??
@@ -69,11 +73,16 @@ export async function stopServices(catalog: Catalog, names: string[]): Promise<O
   return Promise.all(named.map(stop));
 }
 
-export function outcome(entry: Entry, action: Outcome['action'], error?: string): Outcome {
+export function outcome(entry: ServiceEntry, action: ServiceOutcome['action'], error?: string): ServiceOutcome {
   return { ...serviceStatus(entry), action: error === undefined ? action : 'failed', error };
 }
 
-async function startOne(catalog: Catalog, entry: Entry, needs: (Outcome | undefined)[], options: StartOptions) {
+async function startOne(
+  catalog: Catalog,
+  entry: ServiceEntry,
+  needs: (ServiceOutcome | undefined)[],
+  options: StartOptions,
+) {
   const { home } = catalog;
   const failed = needs.find((each) => each?.action === 'failed');
   if (failed) return outcome(entry, 'failed', `it needs ${failed.name}, which is not up`);
@@ -86,7 +95,7 @@ async function startOne(catalog: Catalog, entry: Entry, needs: (Outcome | undefi
   } catch (error) {
     return outcome(entry, 'failed', messageOf(error));
   }
-  const action = await inControl(entry, async (): Promise<Outcome['action']> => {
+  const action = await inControl(entry, async (): Promise<ServiceOutcome['action']> => {
     if (isLeftAlone()) {
       // A run that has outlived its supervisor is adopted.
       if (!hasCrew(entry)) startCrew('supervisor', entry);

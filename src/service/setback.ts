@@ -17,7 +17,7 @@ const [SIGKILL, SIGTERM] = [9, 15];
 const LONGEST_QUOTE = 300;
 
 /** What an ended run comes to. Its output decides first, by the first rule that matches a line. */
-export function classify(service: Service, job: EndedJob, { fault, tail = [] }: Health): Setback {
+export function setbackOf(service: Service, job: EndedJob, { fault, tail = [] }: Health): Setback {
   const { exitCode, signal, endedAt: at } = job;
   const ending = fault?.reason ?? `it ${describeEnding(job)}`;
   const quoting = (line?: string) => (line ? `${ending}: ${line.trim().slice(0, LONGEST_QUOTE)}` : ending);

@@ -11,12 +11,12 @@ import type { Environment } from '../os/types.ts';
 import { Changes } from '../store/changes.ts';
 import { makeFolder } from '../store/home.ts';
 import { lastLines, noteInLog } from './log.ts';
-import { afterSetback, classify, FREE_THE_PORT } from './setback.ts';
+import { afterSetback, FREE_THE_PORT, setbackOf } from './setback.ts';
 import { changeState, HEALTH_FILE, readHealth, readState, type Setback, servicePaths } from './state.ts';
 import type { ServiceWatch } from './watch/observer.ts';
 
 /** One service in one place: a project's own, or a lane's. */
-export interface Post extends Pick<ServiceWatch, 'service' | 'port' | 'tether'> {
+export interface Placement extends Pick<ServiceWatch, 'service' | 'port' | 'tether'> {
   dir: string;
   home: string;
   /** The start of its jobs' ids. */
@@ -35,12 +35,12 @@ const PORT_PATIENCE = { tries: 10, ms: 50 };
 const LONGEST_NAP_MS = 10_000;
 
 /** Keeps a service alive until it is stopped or fatal. All that it knows is on disk, so a successor joins the same run. */
-export async function supervise(post: Post): Promise<void> {
-  const { dir, service, signal } = post;
+export async function supervise(placement: Placement): Promise<void> {
+  const { dir, service, signal } = placement;
   const paths = servicePaths(makeFolder(dir));
-  changeState(dir, { port: post.port || undefined, supervisor: process.pid });
+  changeState(dir, { port: placement.port || undefined, supervisor: process.pid });
   while (readState(dir).state !== 'fatal') {
-    const setback = readState(dir).isOpen ? await runOnce(post) : await prepare(post);
+    const setback = readState(dir).isOpen ? await runOnce(placement) : await prepare(placement);
     if (signal.aborted && !readState(dir).isOpen) break;
     if (!setback) continue;
     const changes = afterSetback(service, readState(dir), setback, () => lastLines(paths.log, MARKER_LINES));
@@ -52,18 +52,18 @@ export async function supervise(post: Post): Promise<void> {
 }
 
 /** Waits until a run is due, and opens it unless something is in its way. */
-async function prepare(post: Post): Promise<Setback | undefined> {
-  const { dir, signal } = post;
+async function prepare(placement: Placement): Promise<Setback | undefined> {
+  const { dir, signal } = placement;
   const nap = (ms: number) => pause(ms, undefined, { signal }).catch(() => {});
   const due = Date.parse(readState(dir).retryAt ?? '');
   while (Date.now() < due && !signal.aborted) await nap(Math.min(due - Date.now(), LONGEST_NAP_MS));
   for (let wait = 20; !signal.aborted; wait = Math.min(wait * 1.2, LONGEST_NAP_MS)) {
-    const waitsFor = post.waitsFor();
+    const waitsFor = placement.waitsFor();
     if (!waitsFor) break;
     if (waitsFor !== readState(dir).waitsFor) changeState(dir, { state: 'starting', waitsFor, retryAt: undefined });
     await nap(wait);
   }
-  const obstacle = signal.aborted ? undefined : await obstacleTo(post);
+  const obstacle = signal.aborted ? undefined : await obstacleTo(placement);
   if (obstacle) return { ...obstacle, class: 'stuck', at: new Date().toISOString(), exitCode: null, signal: null };
   if (signal.aborted) return undefined;
 
@@ -80,7 +80,12 @@ async function prepare(post: Post): Promise<Setback | undefined> {
   return undefined;
 }
 
-async function obstacleTo({ dir, home, service, port }: Post): Promise<Pick<Setback, 'reason' | 'remedy'> | undefined> {
+async function obstacleTo({
+  dir,
+  home,
+  service,
+  port,
+}: Placement): Promise<Pick<Setback, 'reason' | 'remedy'> | undefined> {
   const last = readJob(servicePaths(dir).run(readState(dir).run));
   const survivor = last?.state === 'ended' && last.leftovers.find(({ how }) => how === 'failed');
   if (survivor && !remainsOf(home, last).census().empty)
@@ -94,12 +99,12 @@ async function obstacleTo({ dir, home, service, port }: Post): Promise<Pick<Setb
   return undefined;
 }
 
-async function runOnce(post: Post): Promise<Setback | undefined> {
-  const { dir, service, signal } = post;
-  const spec = specOf(post, readState(dir).run);
+async function runOnce(placement: Placement): Promise<Setback | undefined> {
+  const { dir, service, signal } = placement;
+  const spec = specOf(placement, readState(dir).run);
   const changes = new Changes(makeFolder(spec.dir), (file) => file === HEALTH_FILE);
   let isOver = false;
-  const ended = runJob(post.adapt?.(spec) ?? spec, signal).finally(() => {
+  const ended = runJob(placement.adapt?.(spec) ?? spec, signal).finally(() => {
     isOver = true;
     changes.poke();
   });
@@ -113,17 +118,17 @@ async function runOnce(post: Post): Promise<Setback | undefined> {
   const job = await ended;
   const health = readHealth(spec.dir);
   if (health.isProven) changeState(dir, PROVEN);
-  if (!signal.aborted) return classify(service, job, health);
+  if (!signal.aborted) return setbackOf(service, job, health);
   changeState(dir, { isOpen: false });
   return undefined;
 }
 
 const PROVEN = { failures: 0, stuck: 0, marker: undefined };
 
-function specOf(post: Post, run: number): JobSpec {
-  const { dir, home, label, service, port, tether } = post;
+function specOf(placement: Placement, run: number): JobSpec {
+  const { dir, home, label, service, port, tether } = placement;
   const paths = servicePaths(dir);
-  const env = { ...post.env(), PORT: String(port), ...service.env };
+  const env = { ...placement.env(), PORT: String(port), ...service.env };
   return {
     id: `${label}/${run}`,
     dir: paths.run(run),

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { withNeeds } from '../config/services/definition.ts';
 import { messageOf } from '../store/errors.ts';
-import { type Catalog, type Entry, select, superseded } from './catalog.ts';
+import { type Catalog, type ServiceEntry, select, superseded } from './catalog.ts';
 import type { Deployed } from './deploy/deploy.ts';
 import { isCurrent, readDeployment } from './deploy/record.ts';
 import { readOrder } from './state.ts';
@@ -40,7 +40,7 @@ export async function syncServices(catalog: Catalog, names: string[]): Promise<S
   return results;
 }
 
-async function syncOne(catalog: Catalog, entry: Entry, isImplied: boolean): Promise<Synced> {
+async function syncOne(catalog: Catalog, entry: ServiceEntry, isImplied: boolean): Promise<Synced> {
   const { home } = catalog;
   const { name, service } = entry;
   const isDue = () => isOutdated(home, entry) || (isImplied && !readOrder(entry.dir));
@@ -67,7 +67,7 @@ async function syncOne(catalog: Catalog, entry: Entry, isImplied: boolean): Prom
 }
 
 /** One that a person has stopped, or never started, is not. */
-export function isOutdated(home: string, { dir, service }: Entry): boolean {
+export function isOutdated(home: string, { dir, service }: ServiceEntry): boolean {
   const order = readOrder(dir);
   if (order?.wanted !== 'up') return order !== undefined && order.wanted !== 'down';
   const revision = service.files && readDeployment(home, service.files).revision;

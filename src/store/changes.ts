@@ -10,6 +10,7 @@ const POLL_MS = 200;
 export class Changes {
   readonly #watchers = new Map<string, FSWatcher | undefined>();
   readonly #matters: (file: string) => boolean;
+  #signal: AbortSignal | undefined;
   #pending = false;
   #wake: (() => void) | undefined;
 
@@ -48,7 +49,15 @@ export class Changes {
     this.#pending = false;
   }
 
+  /** Has an abort end a sleep too, until `close`. */
+  wakeOn(signal: AbortSignal | undefined): this {
+    signal?.addEventListener('abort', this.poke);
+    this.#signal = signal;
+    return this;
+  }
+
   close(): void {
+    this.#signal?.removeEventListener('abort', this.poke);
     this.watch([]);
   }
 }

@@ -3,7 +3,7 @@ import { check as runCheck } from '../proof/check.ts';
 import { waive as waiveFinding } from '../proof/decide.ts';
 import { openCatalog, select } from '../service/catalog.ts';
 import { lastLines } from '../service/log.ts';
-import { type Outcome, startServices, stopServices } from '../service/operate.ts';
+import { type ServiceOutcome, startServices, stopServices } from '../service/operate.ts';
 import { serviceStatus } from '../service/status.ts';
 import { refuseInsideLane } from '../wave/nesting.ts';
 import { clip, defineTool, unlessEmpty } from './tool.ts';
@@ -88,7 +88,7 @@ export const services = defineTool({
     const catalog = await openCatalog(cwd);
     const names = name === undefined ? [] : [name];
     if (catalog.fault && catalog.entries.length === 0) throw catalog.fault;
-    const act = async (): Promise<Omit<Outcome, 'action'>[]> => {
+    const act = async (): Promise<Omit<ServiceOutcome, 'action'>[]> => {
       if (action === 'status' || action === 'logs') return select(catalog, names).map(serviceStatus);
       refuseInsideLane("control the user's services", 'Say what you need in your final message.');
       if (action === 'down') return stopServices(catalog, names);

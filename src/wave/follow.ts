@@ -31,10 +31,9 @@ export async function follow(wave: Wave, options: FollowOptions = {}): Promise<J
     signal,
   } = options;
   const end = performance.now() + timeoutMs;
-  const changes = new Changes(wave.dir, (file) => file === JOURNAL_FILE);
+  const changes = new Changes(wave.dir, (file) => file === JOURNAL_FILE).wakeOn(signal);
   const journal = new JournalReader(wave);
   let revivals: number[] = [];
-  signal?.addEventListener('abort', changes.poke);
   try {
     for (;;) {
       signal?.throwIfAborted();
@@ -52,7 +51,6 @@ export async function follow(wave: Wave, options: FollowOptions = {}): Promise<J
       await changes.next(Math.min(left, tickMs ?? left));
     }
   } finally {
-    signal?.removeEventListener('abort', changes.poke);
     changes.close();
   }
 }

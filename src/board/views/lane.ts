@@ -2,7 +2,7 @@ import { readVerdicts } from '../../gate/asking/verdict-log.ts';
 import type { Manifest } from '../../gate/policy/manifest.ts';
 import { describeEnding, succeeded } from '../../job/describe.ts';
 import { listLiveJobs } from '../../job/list.ts';
-import { tailOf } from '../../job/output.ts';
+import { STREAMS, tailOf } from '../../job/output.ts';
 import { readJob } from '../../job/record.ts';
 import { laneJobs, lanePaths, proofFile } from '../../lane/paths.ts';
 import type { Lane } from '../../plan/plan.ts';
@@ -37,8 +37,7 @@ const TABS = {
       .flatMap(({ dir, step, stage }) => {
         const job = readJob(dir);
         const ending = job?.state === 'ended' ? { passed: succeeded(job), how: describeEnding(job) } : undefined;
-        const output = (['stdout', 'stderr'] as const)
-          .map((stream) => tailOf(dir, stream, 200, 20_000))
+        const output = STREAMS.map((stream) => tailOf(dir, stream, 200, 20_000))
           .filter(Boolean)
           .join('\n');
         return job ? { step, stage, command: job.command.at(-1) ?? '', startedAt: job.startedAt, ending, output } : [];

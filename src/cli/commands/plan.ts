@@ -13,6 +13,7 @@ import { type JsonOption, report } from '../print.ts';
 import { laneDetail, spending } from '../render/lanes.ts';
 import { HEARTBEAT_MS } from '../render/live.ts';
 import { oneLine, paint, table } from '../render/text.ts';
+import { timeOfDay } from '../render/time.ts';
 
 type PlanOptions = JsonOption & { out?: string; force?: boolean; agent?: string };
 
@@ -38,7 +39,7 @@ function narrator(): (wave: Wave, lane: Lane) => Promise<void> {
     const began = Date.now();
     let last = { at: began, wait: '' };
     const say = (text: string) => {
-      process.stderr.write(`${new Date().toTimeString().slice(0, 8)}  ${lane.id}  ${oneLine(text, 300)}\n`);
+      process.stderr.write(`${timeOfDay()}  ${lane.id}  ${oneLine(text, 300)}\n`);
       last = { ...last, at: Date.now() };
     };
     const heartbeat = setInterval(() => {

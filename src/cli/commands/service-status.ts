@@ -26,11 +26,11 @@ export async function sync(names: string[], options: JsonOption): Promise<void> 
   for (const service of services) {
     if (service.error) warn(`SYNC FAILED for ${service.name}: ${service.error}`);
     else if (service.action !== 'unchanged' && service.action !== 'skipped')
-      print(plain(`${service.name}: ${inWords(service)}`));
+      print(plain(`${service.name}: ${renderSynced(service)}`));
   }
 }
 
-function inWords({ copied, removed, built, action }: Synced): string {
+function renderSynced({ copied, removed, built, action }: Synced): string {
   const steps = [
     copied.length > 0 && `copied ${plural(copied.length, 'file')}`,
     removed.length > 0 && `removed ${plural(removed.length, 'file')}`,

@@ -1,7 +1,7 @@
 import { plain } from '../../basics/plain.ts';
 import { openCatalog, select } from '../../service/catalog.ts';
 import { readLog } from '../../service/log.ts';
-import { type Outcome, startServices, stopServices } from '../../service/operate.ts';
+import { type ServiceOutcome, startServices, stopServices } from '../../service/operate.ts';
 import { readOrder, servicePaths } from '../../service/state.ts';
 import { type ServiceStatus, serviceStatus } from '../../service/status.ts';
 import { isOutdated } from '../../service/sync.ts';
@@ -79,7 +79,7 @@ export async function login(project: string, names: string[]): Promise<void> {
   if (services.length > 0) tell(services, {});
 }
 
-function tell(services: Outcome[], options: JsonOption): void {
+function tell(services: ServiceOutcome[], options: JsonOption): void {
   if (services.some(({ error }) => error)) process.exitCode = 1;
   if (options.json) return void report({ services }, options, String);
   if (services.length === 0) print('This project has no services.');

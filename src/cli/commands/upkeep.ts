@@ -1,6 +1,6 @@
 import { plain } from '../../basics/plain.ts';
 import { formatSize } from '../../basics/size.ts';
-import { type Diagnosis, diagnose } from '../../upkeep/doctor/doctor.ts';
+import { type Diagnosis, examineMachine } from '../../upkeep/doctor/doctor.ts';
 import { collectGarbage, type GcReport } from '../../upkeep/gc/collect.ts';
 import { refuseInsideLane } from '../../wave/nesting.ts';
 import { type JsonOption, report } from '../print.ts';
@@ -9,7 +9,7 @@ import { oneLine, paint, table } from '../render/text.ts';
 const STYLES = { ok: 'green', note: 'yellow', problem: 'red' } as const;
 
 export async function doctor(options: JsonOption): Promise<void> {
-  const diagnosis = await diagnose(process.cwd());
+  const diagnosis = await examineMachine(process.cwd());
   report(diagnosis, options, renderDiagnosis);
   process.exitCode = diagnosis.ok ? 0 : 1;
 }

@@ -4,6 +4,7 @@ import { NightlaneError } from '../../store/errors.ts';
 import { sweepDaily } from '../../upkeep/gc/daily.ts';
 import { refuseInsideLane } from '../../wave/nesting.ts';
 import { print } from '../print.ts';
+import { timeOfDay } from '../render/time.ts';
 
 const DEFAULT_SLOTS = 4;
 
@@ -15,7 +16,7 @@ export async function worker({ slots = DEFAULT_SLOTS, queue }: { slots?: number;
       '--slots must be at least 1.',
       'It is how many lanes this machine runs at a time.',
     );
-  const say = (line: string) => print(`${new Date().toTimeString().slice(0, 8)}  ${plain(line)}`);
+  const say = (line: string) => print(`${timeOfDay()}  ${plain(line)}`);
   const drainer = new AbortController();
   const onSignal = () => {
     if (drainer.signal.aborted) process.exit(1);

@@ -3,8 +3,8 @@ import { plural, shortCommit } from '../../basics/wording.ts';
 import type { Finding } from '../../proof/findings.ts';
 import type { CheckResult } from '../../proof/result.ts';
 import type { CheckStatus } from '../../proof/status.ts';
-import { localTime } from './lanes.ts';
 import { indent, oneLine, paint } from './text.ts';
+import { localTime } from './time.ts';
 
 const STYLES = { same: 'green', additive: 'green', regressed: 'red', inconclusive: 'yellow' } as const;
 const CHOSEN_BY = { against: 'as asked', ship: 'last shipped', 'merge-base': 'where this branch began', HEAD: 'HEAD' };

@@ -1,5 +1,4 @@
 import { formatCost, formatTokens, type TotalUsage } from '../../agents/usage.ts';
-import { formatDuration } from '../../basics/duration.ts';
 import { plain } from '../../basics/plain.ts';
 import { plural } from '../../basics/wording.ts';
 import type { LaneStatus } from '../../wave/read/lane-status.ts';
@@ -7,6 +6,7 @@ import type { WaveStatus } from '../../wave/read/status.ts';
 import { renderApproval, renderRefusals } from './approvals.ts';
 import { renderAftermath } from './processes.ts';
 import { indent, oneLine, paint, type Style, table } from './text.ts';
+import { elapsed, localTime } from './time.ts';
 
 const STYLES: Record<LaneStatus['state'] | WaveStatus['state'], Style> = {
   waiting: 'dim',
@@ -85,14 +85,4 @@ function overruling({ review }: LaneStatus): string[] {
 export function spending(usage: TotalUsage): string {
   if (usage.tokens === null) return '';
   return `${plural(usage.turns, 'turn')}, ${formatTokens(usage.tokens)} tokens, cost ${formatCost(usage)}`;
-}
-
-export function elapsed({ startedAt, endedAt }: { startedAt?: string; endedAt?: string }): string {
-  if (!startedAt) return '';
-  return formatDuration(Math.max(0, (endedAt ? Date.parse(endedAt) : Date.now()) - Date.parse(startedAt)));
-}
-
-export function localTime(iso: string): string {
-  const date = new Date(iso);
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace('T', ' ');
 }

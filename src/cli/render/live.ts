@@ -4,6 +4,7 @@ import { print } from '../print.ts';
 import { renderApproval } from './approvals.ts';
 import { laneDetail, laneTable, spending } from './lanes.ts';
 import { indent, oneLine } from './text.ts';
+import { timeOfDay } from './time.ts';
 import { renderHeadline } from './wave.ts';
 
 export interface Display {
@@ -80,7 +81,7 @@ export class LineDisplay implements Display {
   isTicking = false;
 
   show({ lanes }: WaveStatus): void {
-    const time = new Date().toTimeString().slice(0, 8);
+    const time = timeOfDay();
     this.isTicking = lanes.some(isJudged);
     for (const lane of lanes) {
       const state = lane.attempts > 1 && !lane.endedAt ? `${lane.state}, attempt ${lane.attempts}` : lane.state;

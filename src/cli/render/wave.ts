@@ -1,8 +1,9 @@
 import { countByState } from '../../basics/groups.ts';
 import { plain } from '../../basics/plain.ts';
 import type { WaveStatus } from '../../wave/read/status.ts';
-import { elapsed, laneNotes, laneTable, localTime, paintState, spending } from './lanes.ts';
+import { laneNotes, laneTable, paintState, spending } from './lanes.ts';
 import { paint, table } from './text.ts';
+import { elapsed, localTime } from './time.ts';
 
 export function renderWave(status: WaveStatus): string {
   const overview = [renderHeadline(status), ...laneTable(status.lanes, process.stdout.columns)].join('\n');

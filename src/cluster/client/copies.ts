@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { questionsFolder } from '../../gate/asking/questions.ts';
-import { git } from '../../git/command.ts';
+import { fetchRefs } from '../../git/objects.ts';
 import { checkoutOf, laneBranch, waveBranch } from '../../git/refs.ts';
 import { lanePaths } from '../../lane/paths.ts';
 import { listFolder, readIfThere, writeAtomic } from '../../store/files.ts';
@@ -49,8 +49,12 @@ export class Copies {
       else
         warning = `${branch} was checked out, so it may lack some of the work. To get it all: git pull --ff-only ${this.#remote} ${branch}`;
     }
-    const fetch = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--update-head-ok', '--', this.#remote];
-    if (branches.length > 0) await git(repository, [...fetch, ...branches.map(([ref]) => `+${ref}:${ref}`)]);
+    if (branches.length > 0)
+      await fetchRefs(
+        repository,
+        this.#remote,
+        branches.map(([ref]) => ref),
+      );
     for (const [ref, commit] of branches) this.#fetched.set(ref, commit);
     return warning;
   }

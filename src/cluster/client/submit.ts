@@ -4,6 +4,7 @@ import { posix, resolve } from 'node:path';
 import { CONFIG_FILE } from '../../config/names.ts';
 import { namesHoldingSecrets } from '../../config/secrets.ts';
 import { git, tryGit } from '../../git/command.ts';
+import { commitTree, readBlob } from '../../git/objects.ts';
 import { waveBranch } from '../../git/refs.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { messageOf, NightlaneError } from '../../store/errors.ts';
@@ -29,9 +30,7 @@ export async function submit(draft: Draft): Promise<Draft> {
   await (await connect()).connection.close();
 
   const committed =
-    (
-      await new Depot(place, remote).read(snapshot.git.base, posix.join(repository.subfolder, CONFIG_FILE))
-    )?.toString() ?? '';
+    (await readBlob(place, snapshot.git.base, posix.join(repository.subfolder, CONFIG_FILE)))?.toString() ?? '';
   const { plan, withheld } = withoutSecrets(snapshot.plan, committed);
   const notes = [
     ...snapshot.notes,
@@ -70,11 +69,8 @@ export async function submit(draft: Draft): Promise<Draft> {
       git: { ...snapshot.git, extras: undefined },
     };
     const blob = await git(place, ['hash-object', '-w', '--stdin'], JSON.stringify(sent));
-    const commit = await git(
-      place,
-      ['commit-tree', await git(place, ['mktree'], `100644 blob ${blob}\tplan.json\n`)],
-      'nightlane\n',
-    );
+    const tree = await git(place, ['mktree'], `100644 blob ${blob}\tplan.json\n`);
+    const commit = await commitTree(place, tree, [], 'nightlane\n');
     const updates = [
       { ref: planRef(name), from: '', to: commit },
       { ref: `refs/heads/${waveBranch(name)}`, from: '', to: snapshot.git.base },

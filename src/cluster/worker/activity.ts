@@ -1,5 +1,6 @@
 import type { Context } from '@temporalio/activity';
 import type { Client } from '@temporalio/client';
+import pLimit from 'p-limit';
 import { recoverLostJobs } from '../../job/recover.ts';
 import type { Activities, Ticket } from '../protocol.ts';
 import { runOnWorker, voidTicket } from './lane.ts';
@@ -20,7 +21,8 @@ const HEARTBEAT_MS = 500;
 export function activitiesOf(station: Station): Activities {
   const sites = new Map<string, Promise<Site>>();
   const running = new Map<string, { stopper: AbortController; ended: Promise<unknown> }>();
-  const takeSlot = slotsOf(station.slots);
+  // Each queue has slots of its own in Temporal. This bounds them all together.
+  const inSlot = pLimit(station.slots);
 
   const siteFor = (ticket: Ticket) => {
     const site = sites.get(ticket.cluster.id) ?? openSite(station.home, ticket);
@@ -50,14 +52,11 @@ export function activitiesOf(station: Station): Activities {
       if (earlier) voidTicket(earlier.stopper);
       const work = async () => {
         await earlier?.ended;
-        const free = await takeSlot();
-        try {
+        return inSlot(async () => {
           await recoverLostJobs(station.home);
           station.say(`${ticket.wave}/${ticket.lane.id} started`);
-          return await runOnWorker({ site: await siteFor(ticket), ticket, line, worker: station.name, stopper });
-        } finally {
-          free();
-        }
+          return runOnWorker({ site: await siteFor(ticket), ticket, line, worker: station.name, stopper });
+        });
       };
       const result = work();
       const outcome = result.then(
@@ -74,17 +73,5 @@ export function activitiesOf(station: Station): Activities {
         sites.delete(ticket.cluster.id);
       return result;
     },
-  };
-}
-
-/** Each queue has slots of its own in Temporal. This bounds them all together. */
-function slotsOf(count: number): () => Promise<() => void> {
-  const waiting: (() => void)[] = [];
-  let free = count;
-  const release = () => (waiting.shift() ?? (() => free++))();
-  return async () => {
-    if (free > 0) free--;
-    else await new Promise<void>((resolve) => waiting.push(resolve));
-    return release;
   };
 }

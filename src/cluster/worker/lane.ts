@@ -11,6 +11,7 @@ import { makeFolder } from '../../store/home.ts';
 import { holdReason } from '../../wave/approvals.ts';
 import { laneGit, laneSurroundings } from '../../wave/conduct/lane-context.ts';
 import { callNow } from '../../wave/conduct/outlook.ts';
+import { eventOfTurn } from '../../wave/core/intents.ts';
 import { spentIn } from '../../wave/core/meter.ts';
 import type { LaneEvent, Ticket } from '../protocol.ts';
 import type { Line } from './line.ts';
@@ -98,8 +99,7 @@ export async function runOnWorker({ site, ticket, line, worker, stopper }: Assig
       [progress, held, hasEnded, line.spent] = [next, undefined, end !== undefined, undefined];
       // The workflow hears of nothing that another worker could not fetch.
       if (end || isNewWork) await parcel.send(next);
-      const common = { lane: lane.id, progress: next, aftermath };
-      line.tell(end ? { type: 'lane-ended', end, ...common } : { type: 'lane-advanced', ...common });
+      line.tell(eventOfTurn(lane.id, next, { end, aftermath }));
       if (!end && (partAt(lane, next) || wave.policy.mode === 'confirm')) await refresh();
     },
   };

@@ -1,5 +1,6 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Client, WorkflowHandle } from '@temporalio/client';
+import pLimit from 'p-limit';
 import type { Spent } from '../../wave/core/meter.ts';
 import type { Briefing, LaneEvent, Report, Ticket } from '../protocol.ts';
 import { Superseded } from './parcel.ts';
@@ -26,7 +27,7 @@ export class Line {
   readonly #isVoid: AbortSignal;
   #events: LaneEvent[] = [];
   #said = JSON.stringify([false, undefined]);
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
 
   constructor(client: Client, workflowId: string, ticket: Ticket, isVoid: AbortSignal) {
     this.#client = client;
@@ -47,13 +48,12 @@ export class Line {
   }
 
   /** What has not been sent, for the activity's result. */
-  async rest(): Promise<LaneEvent[]> {
-    await this.#queue;
-    return this.#events.splice(0);
+  rest(): Promise<LaneEvent[]> {
+    return this.#inTurn(() => this.#events.splice(0));
   }
 
   flush(): Promise<void> {
-    const flushing = this.#queue.then(async () => {
+    return this.#inTurn(async () => {
       const { wantsToMerge, spent } = this;
       const standing = JSON.stringify([wantsToMerge, spent]);
       if (this.#events.length === 0 && standing === this.#said) return;
@@ -67,8 +67,6 @@ export class Line {
       await this.#persisting(() => this.#workflow.signal('report', report));
       this.#said = standing;
     });
-    this.#queue = flushing.catch(() => {});
-    return flushing;
   }
 
   /** Sends all, and then asks, so that the answer takes it into account. */

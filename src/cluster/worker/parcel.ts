@@ -1,5 +1,6 @@
 import { copyFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { questionsFolder, readQuestion } from '../../gate/asking/questions.ts';
 import { laneBranch } from '../../git/refs.ts';
 import { laneJobs, lanePaths } from '../../lane/paths.ts';
@@ -35,7 +36,7 @@ export class Parcel {
   readonly #ref: string;
   #tip = '';
   #sent = '';
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
 
   constructor(site: Site, ticket: Ticket) {
     this.#site = site;
@@ -62,15 +63,13 @@ export class Parcel {
 
   /** Pushes what is new, with the lane's branch and any further updates. False if one of those lost a race. */
   send(progress: Progress, more: Update[] = []): Promise<boolean> {
-    const sending = this.#queue.then(async () => {
+    return this.#inTurn(async () => {
       const wasPushed = await this.#push(progress, more, true);
       if (wasPushed) return true;
       if (more.length === 0 || ((await this.#site.depot.list('remote', this.#ref)).get(this.#ref) ?? '') !== this.#tip)
         throw new Superseded();
       return false;
     });
-    this.#queue = sending.catch(() => {});
-    return sending;
   }
 
   async #push(progress: Progress | undefined, more: Update[], withBranch: boolean): Promise<boolean> {

@@ -5,6 +5,7 @@ import { folderInProject } from '../../config/services/definition.ts';
 import { withLocks } from '../../gate/policy/compile.ts';
 import { requireSandbox } from '../../gate/sandbox.ts';
 import { readPrograms } from '../../git/command.ts';
+import { readBlob } from '../../git/objects.ts';
 import { repositoryLock } from '../../git/project.ts';
 import { waveBranch } from '../../git/refs.ts';
 import { addWorktree } from '../../git/worktree.ts';
@@ -32,7 +33,7 @@ export async function openSite(home: string, { wave: name, cluster }: Ticket): P
   const [file, root] = [join(dir, 'plan.json'), join(dir, 'checkout')];
   if (!existsSync(file)) {
     await depot.fetch(planRef(name), `refs/heads/${waveBranch(name)}`);
-    const text = (await depot.read(cluster.plan, 'plan.json')) ?? '';
+    const text = (await readBlob(depot.place, cluster.plan, 'plan.json')) ?? '';
     const host = { repository: depot.place, lockPath: repositoryLock(home, depot.place.gitDir) };
     await addWorktree(host, root, { commit: JSON.parse(text.toString()).git.base });
     writeAtomic(file, text);

@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { Account } from '../../agents/account.ts';
 import { git } from '../../git/command.ts';
+import { readBlob } from '../../git/objects.ts';
 import { branchTip, isAncestor, laneBranch, moveBranch, waveBranch } from '../../git/refs.ts';
 import { bareEnding, readJob, writeJob } from '../../job/record.ts';
 import { laneJobs, lanePaths } from '../../lane/paths.ts';
@@ -75,7 +76,7 @@ async function fetchMessages({ wave, depot }: Site, { needs }: Lane): Promise<vo
   for (const need of needs) {
     const { dir, message } = lanePaths(wave.dir, need);
     makeFolder(dir);
-    writeAtomic(message, (await depot.read(parcelRef(wave.name, need), 'message.md')) ?? '');
+    writeAtomic(message, (await readBlob(depot.place, parcelRef(wave.name, need), 'message.md')) ?? '');
   }
 }
 

@@ -63,9 +63,8 @@ export function giveAnswer(waveDir: string, id: string, answer: Answer): boolean
 }
 
 export async function awaitAnswer(waveDir: string, { id, expiresAt }: Question, signal: AbortSignal): Promise<Answer> {
-  const changes = new Changes(questionsFolder(waveDir), (file) => file === answerName(id));
+  const changes = new Changes(questionsFolder(waveDir), (file) => file === answerName(id)).wakeOn(signal);
   const timeLeft = () => Date.parse(expiresAt) - Date.now();
-  signal.addEventListener('abort', changes.poke);
   try {
     for (; ; await changes.next(timeLeft())) {
       if (signal.aborted || timeLeft() <= 0)
@@ -74,7 +73,6 @@ export async function awaitAnswer(waveDir: string, { id, expiresAt }: Question, 
       if (answer) return answer;
     }
   } finally {
-    signal.removeEventListener('abort', changes.poke);
     changes.close();
   }
 }

@@ -4,7 +4,7 @@ import { localGate } from '../policy/local.ts';
 import { isOnWindows } from '../shells.ts';
 import type { Policy, Setting, Verdict } from '../types.ts';
 import { BASH_KIT, NeedsWholeKit } from './bash-kit.ts';
-import { DIALECTS, type Dialect, type HookedAgent, replyTo } from './dialects.ts';
+import { DIALECTS, type Dialect, type HookedAgent, hookReply } from './dialects.ts';
 import { verdictOnCall } from './judge-call.ts';
 import { readToolCall, type ToolCall } from './read-call.ts';
 import { failClosed, readInput, writeOutput } from './stdio.ts';
@@ -35,9 +35,9 @@ async function answer(agent: HookedAgent, input: string): Promise<string> {
   const { policy, setting } = await localGate(call.cwd ?? process.cwd());
   const verdict = await judge({ ...call, cwd: undefined }, policy, setting);
   const { canAsk }: Dialect = DIALECTS[agent];
-  if (verdict.decision !== 'ask' || canAsk) return replyTo(agent, verdict);
+  if (verdict.decision !== 'ask' || canAsk) return hookReply(agent, verdict);
   const reason = `${verdict.reason} This needs a person's approval, which a hook of ${agent} cannot ask for.`;
-  return replyTo(agent, { ...verdict, decision: 'deny', reason });
+  return hookReply(agent, { ...verdict, decision: 'deny', reason });
 }
 
 /** Loads the readers for Windows only for a command that needs them. */

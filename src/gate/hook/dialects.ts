@@ -90,6 +90,6 @@ export const DIALECTS = {
 export type HookedAgent = keyof typeof DIALECTS;
 
 /** What the hook prints. */
-export function replyTo(agent: HookedAgent, verdict: Verdict): string {
+export function hookReply(agent: HookedAgent, verdict: Verdict): string {
   return `${JSON.stringify(verdict.decision === 'allow' ? {} : DIALECTS[agent].refusal(verdict))}\n`;
 }

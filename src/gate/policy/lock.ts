@@ -3,7 +3,7 @@ import { isAbsolute, resolve } from 'node:path';
 import { isMapping } from '../../basics/json.ts';
 import { readUserText } from '../../config/text.ts';
 import { messageOf, NightlaneError } from '../../store/errors.ts';
-import { isWithin as isBelow } from '../paths.ts';
+import { isWithin } from '../paths.ts';
 import type { Mode, Policy } from '../types.ts';
 import { fromWindows, isWindowsPath } from '../windows-paths.ts';
 
@@ -27,8 +27,8 @@ export function applyLock(policy: Policy, path: string, mustExist: boolean): Pol
 
   const { allowPrograms: programs, roots: folders, allowHosts: hosts } = lock;
   const narrowRoot = (root: string) =>
-    folders?.some((each) => isWithin(root, resolve(each))) === false
-      ? folders.map((each) => resolve(each)).filter((each) => isWithin(each, root))
+    folders?.some((each) => isUnder(root, resolve(each))) === false
+      ? folders.map((each) => resolve(each)).filter((each) => isUnder(each, root))
       : [root];
   const tightened = {
     denyPatterns: [...new Set([...policy.denyPatterns, ...(lock.denyPatterns ?? [])])],
@@ -80,7 +80,7 @@ function checkEntry(key: string, list: unknown): void {
   }
 }
 
-function isWithin(path: string, folder: string): boolean {
-  if (!isWindowsPath(folder)) return isBelow(path, folder);
-  return isBelow(fromWindows(path), fromWindows(folder).replace(/\/$/, ''));
+function isUnder(path: string, folder: string): boolean {
+  if (!isWindowsPath(folder)) return isWithin(path, folder);
+  return isWithin(fromWindows(path), fromWindows(folder).replace(/\/$/, ''));
 }

@@ -7,7 +7,7 @@ import { type Call, forAll, type Readers } from './types.ts';
 import { commandLine } from './windows-words.ts';
 import { runLine } from './wrappers.ts';
 
-interface Manifest {
+interface PackageJson {
   folder: string;
   name?: unknown;
   scripts?: Record<string, unknown>;
@@ -106,7 +106,7 @@ function runPackage(call: Call, args: string[]): string | undefined {
 }
 
 /** Reads a script with those that run before and after it. True if there is one by that name. */
-function runScripts(call: Call, manifest: Manifest | undefined, name: string, args: string[]): boolean {
+function runScripts(call: Call, manifest: PackageJson | undefined, name: string, args: string[]): boolean {
   const { trace } = call;
   const scripts = Object.entries(manifest?.scripts ?? {});
   const pattern = withWildcards(name);
@@ -127,14 +127,14 @@ function runScripts(call: Call, manifest: Manifest | undefined, name: string, ar
   return chosen.length > 0;
 }
 
-function nearestManifest(call: Call, folder: string): Manifest | undefined {
+function nearestManifest(call: Call, folder: string): PackageJson | undefined {
   return (
     manifestIn(call, folder) ??
     (folder.length > 1 && folder.startsWith('/') ? nearestManifest(call, parentOf(folder)) : undefined)
   );
 }
 
-function manifestIn({ trace }: Call, folder: string): Manifest | undefined {
+function manifestIn({ trace }: Call, folder: string): PackageJson | undefined {
   const text = trace.disk.read(`${folder}/package.json`);
   try {
     return text === undefined ? undefined : { ...JSON.parse(text.replace(/^\ufeff/, '')), folder };
@@ -146,7 +146,7 @@ function manifestIn({ trace }: Call, folder: string): Manifest | undefined {
 }
 
 /** A filter that names no package outright may select any. */
-function workspacesOf(call: Call, root: Manifest | undefined, filters: string[]): Manifest[] {
+function workspacesOf(call: Call, root: PackageJson | undefined, filters: string[]): PackageJson[] {
   if (!root) return [];
   const { disk } = call.trace;
   const listed = disk.read(`${root.folder}/pnpm-workspace.yaml`)?.match(/(?<=^\s*-\s*['"]?)[\w./*-]+/gm) ?? [];

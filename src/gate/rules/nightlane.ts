@@ -3,7 +3,7 @@ import { baseName, isWithin, mayBeNamed, mayBeWithin, mayContain, parentOf } fro
 import { lockPaths } from '../policy/lock-paths.ts';
 import type { Run } from '../types.ts';
 import { show } from '../unknown.ts';
-import { type Facts, isChange, type Rule } from './rule.ts';
+import { type Grounds, isChange, type Rule } from './rule.ts';
 
 const READING =
   /^(status|logs|diff|ps|approvals|doctor|exec|help|gate (check|manifest)|service (status|logs)|--help|--version|-[hV])( |$)|^$|^\w+ --help$|^run .*--dry-run$/;
@@ -15,14 +15,14 @@ export const nightlane: Rule = {
     "driving nightlane itself, or changing its configuration, its lock or its state, the lane's own worktree aside",
   instead: 'That is for the user to do: say what you need in your final message.',
   tables: { 'commands that only read': [READING] },
-  check(effect, facts) {
+  check(effect, grounds) {
     if (effect.kind === 'run') {
       const args = argumentsToNightlane(effect)?.join(' ');
       return args !== undefined && !READING.test(args) && `runs \`nightlane ${show(args, 40)}\``;
     }
     return (
       isChange(effect) &&
-      isOurs(effect.path, effect.deep === true, facts) &&
+      isOurs(effect.path, effect.deep === true, grounds) &&
       `changes ${show(effect.path)}, which belongs to nightlane`
     );
   },
@@ -34,7 +34,7 @@ function argumentsToNightlane({ name, args }: Run): string[] | undefined {
   return ENTRY_POINT.test(args[script] ?? '') ? args.slice(script + 1) : undefined;
 }
 
-function isOurs(path: string, deep: boolean, { setting, disk, places }: Facts): boolean {
+function isOurs(path: string, deep: boolean, { setting, disk, places }: Grounds): boolean {
   const { folder, checkout, stateHome, env } = setting;
   const touches = (ours: string) =>
     mayBeWithin(path, ours) || (deep && mayContain(path, ours) && ours !== path && !isWithin(folder, path));

@@ -3,7 +3,7 @@ import { isProjectTool, isSystemProgram } from '../places.ts';
 import { programName } from '../programs/windows-words.ts';
 import type { Run } from '../types.ts';
 import { ANY, hasOpaquePart, show } from '../unknown.ts';
-import { type Facts, isChange, type Rule } from './rule.ts';
+import { type Grounds, isChange, type Rule } from './rule.ts';
 
 const compiled = new Map<string, RegExp>();
 
@@ -63,15 +63,15 @@ export const allowPrograms: Rule = {
   id: 'allow-programs',
   refuses: 'a program that is not in gate.allowPrograms, when that is not empty',
   instead: 'Use a listed program. The user can add one to gate.allowPrograms.',
-  check: (effect, facts) =>
+  check: (effect, grounds) =>
     effect.kind === 'run' &&
-    !isListed(effect, facts) &&
+    !isListed(effect, grounds) &&
     `runs ${show(effect.path ?? effect.name)}, which is not on the list of allowed programs`,
 };
 
 function isListed(
   { name, path, interpreter, isBuiltin, isWindows }: Run,
-  { policy: { allowPrograms: listed }, setting, disk }: Facts,
+  { policy: { allowPrograms: listed }, setting, disk }: Grounds,
 ): boolean {
   if (listed === null || isBuiltin) return true;
   const list = isWindows ? [...listed, ...listed.filter((entry) => !entry.includes('/')).map(programName)] : listed;

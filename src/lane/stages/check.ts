@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { firstLine } from '../../basics/wording.ts';
 import { CONFIG_FILE } from '../../config/names.ts';
-import { tryGit } from '../../git/command.ts';
+import { readBlob } from '../../git/objects.ts';
 import { succeeded } from '../../job/describe.ts';
 import { programPath } from '../../os/own-process.ts';
 import type { ChangeOrder, ChangeProof } from '../../proof/change.ts';
@@ -91,6 +91,6 @@ function notesOn({ intended, notChecked }: ChangeProof): string[] {
 /** Spares a process where the answer is plain. */
 async function mayHaveJourneys(context: LaneContext, base: string): Promise<boolean> {
   const { repository, subfolder } = gitOf(context);
-  const { stdout } = await tryGit(repository, ['cat-file', 'blob', `${base}:${posix.join(subfolder, CONFIG_FILE)}`]);
-  return stdout.includes('check');
+  const config = await readBlob(repository, base, posix.join(subfolder, CONFIG_FILE));
+  return config?.includes('check') ?? false;
 }

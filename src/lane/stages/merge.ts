@@ -1,19 +1,18 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { setTimeout as pause } from 'node:timers/promises';
 import { isSameChange } from '../../git/diff.ts';
 import { isMerging, mergeIn, resetTo } from '../../git/merge.ts';
 import { checkoutOf, isAncestor, laneBranch } from '../../git/refs.ts';
 import { removeWorktree } from '../../git/worktree.ts';
 import { messageOf } from '../../store/errors.ts';
 import type { LaneContext, StageRunner } from '../context.ts';
+import { holdWhile } from '../hold.ts';
 import { failed, noted, type Progress, type Turn, tryAgain } from '../progress.ts';
 import { isApproved } from '../review/approval.ts';
 import { sandboxFolder } from '../sandbox.ts';
 import { furnish, gitOf, rescueWork, waveTip, worktreeOf } from '../workspace.ts';
 import { checkingTogether } from './verify.ts';
 
-const CHECKOUT_TICK_MS = 2000;
 const HOW_TO_RESOLVE =
   'That branch has been merged into your worktree. Resolve each conflict in its file, keeping the intent of both sides. ' +
   'A file without markers was deleted on one side, or is binary: delete it, replace it, or touch it to keep it.';
@@ -95,14 +94,10 @@ async function combine(context: LaneContext, progress: Progress, tip: string): P
 }
 
 /** Moving a branch under the person who has it checked out would leave their index and files behind. */
-async function whileCheckedOut(context: LaneContext): Promise<void> {
+function whileCheckedOut(context: LaneContext): Promise<void> {
   const { repository, branch } = gitOf(context);
-  for (;;) {
+  return holdWhile(context, async () => {
     const checkout = await checkoutOf(repository, branch);
-    context.hold(
-      checkout && `${branch} is checked out in ${checkout}; the lane merges once you switch to another branch`,
-    );
-    if (!checkout) return;
-    await pause(CHECKOUT_TICK_MS, undefined, { signal: context.signal });
-  }
+    return checkout && `${branch} is checked out in ${checkout}; the lane merges once you switch to another branch`;
+  });
 }

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as pause } from 'node:timers/promises';
 import { laneBranch, mergeBase, moveBranch } from '../../git/refs.ts';
 import { addWorktree, worktreeAt } from '../../git/worktree.ts';
 import { succeeded } from '../../job/describe.ts';
@@ -8,6 +7,7 @@ import { diskShortage } from '../../store/disk.ts';
 import { makeFolder } from '../../store/home.ts';
 import type { LaneContext, StageRunner } from '../context.ts';
 import { refusalOf } from '../gate.ts';
+import { holdWhile } from '../hold.ts';
 import { failureOf, runShell } from '../jobs.ts';
 import { handOverMessages } from '../messages.ts';
 import { laneJobs, lanePaths } from '../paths.ts';
@@ -15,8 +15,6 @@ import { failed, noted, type Progress } from '../progress.ts';
 import { holdBack } from '../recovery/converse.ts';
 import { apartFromUser, furnish, gitOf, noteByproducts, waveTip } from '../workspace.ts';
 import { checking } from './verify.ts';
-
-const DISK_TICK_MS = 2000;
 
 export const prepare: StageRunner = async (context, progress) => {
   const { wave, lane } = context;
@@ -68,13 +66,11 @@ export const setup: StageRunner = async (context, progress) => {
   return { aftermath, changes: merging ? checking(context, merging.checks) : { commands, ...toWork(progress) } };
 };
 
-async function whileDiskIsFull({ home, minFreeDisk, hold, signal }: LaneContext): Promise<void> {
-  for (;;) {
-    const shortage = diskShortage(home, minFreeDisk);
-    hold(shortage && `${shortage}; the lane starts once you free some`);
-    if (!shortage) return;
-    await pause(DISK_TICK_MS, undefined, { signal });
-  }
+function whileDiskIsFull(context: LaneContext): Promise<void> {
+  return holdWhile(context, () => {
+    const shortage = diskShortage(context.home, context.minFreeDisk);
+    return shortage && `${shortage}; the lane starts once you free some`;
+  });
 }
 
 function toWork(progress: Progress): Partial<Progress> {

@@ -1,16 +1,18 @@
 import { isUtf8 } from 'node:buffer';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
+import pLimit, { type LimitFunction } from 'p-limit';
 import type { Policy } from '../../gate/types.ts';
 import type { Repository } from '../../git/project.ts';
 import type { Trees } from '../../git/trees.ts';
-import { OutputReader, wasCut } from '../../job/output.ts';
+import { readOutput, wasCut } from '../../job/output.ts';
 import type { JobSpec } from '../../job/record.ts';
 import { runJob } from '../../job/run.ts';
 import type { Environment } from '../../os/types.ts';
 import type { Ran } from '../types.ts';
 
 const MAX_TRIES = 5;
+const MOST_CORES = 8;
 const GRACE_MS = 1000;
 
 export interface WorkshopSettings {
@@ -33,9 +35,9 @@ export class Workshop {
   readonly settings: WorkshopSettings;
   /** What the check could not cover. */
   readonly gaps = new Set<string>();
-  readonly #waiting: (() => void)[] = [];
-  readonly #turns = new Map<string, Promise<unknown>>();
-  #free = Math.min(availableParallelism(), 8);
+  readonly withCore = pLimit(Math.min(availableParallelism(), MOST_CORES));
+  readonly #turns = new Map<string, LimitFunction>();
+
   #folders = 0;
   #lostJobs = 0;
 
@@ -60,11 +62,11 @@ export class Workshop {
       limits: { deadline, grace: GRACE_MS },
     });
     if (ended.outcome === 'lost') this.#lostJobs++;
-    const read = (stream: 'stdout' | 'stderr') => Buffer.concat([...new OutputReader(dir, stream).readNew()]);
+
     return {
       job: ended,
-      stdout: textOf(read('stdout')),
-      stderr: textOf(read('stderr')),
+      stdout: textOf(readOutput(dir, 'stdout')),
+      stderr: textOf(readOutput(dir, 'stderr')),
       isCut: wasCut(dir, 'stdout') || wasCut(dir, 'stderr'),
     };
   }
@@ -78,26 +80,11 @@ export class Workshop {
     }
   }
 
-  async withCore<T>(use: () => Promise<T>): Promise<T> {
-    if (this.#free > 0) this.#free--;
-    else await new Promise<void>((resolve) => this.#waiting.push(resolve));
-    try {
-      return await use();
-    } finally {
-      const next = this.#waiting.shift();
-      if (next) next();
-      else this.#free++;
-    }
-  }
-
   /** One at a time for each key. */
   inTurn<T>(key: string, use: () => Promise<T>): Promise<T> {
-    const result = (this.#turns.get(key) ?? Promise.resolve()).then(use);
-    this.#turns.set(
-      key,
-      result.catch(() => {}),
-    );
-    return result;
+    const turn = this.#turns.get(key) ?? pLimit(1);
+    this.#turns.set(key, turn);
+    return turn(use);
   }
 }
 

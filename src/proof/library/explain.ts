@@ -1,6 +1,6 @@
 import { groupBy } from '../../basics/groups.ts';
 import type { Difference, Explanation } from '../types.ts';
-import { EXITS, FAILURES, FUNCTION, failureOf, THEN } from './protocol.ts';
+import { EXITS, FAILURES, FUNCTION, failureKind, THEN } from './protocol.ts';
 
 const EXAMPLES = 2;
 const LONGEST = 70;
@@ -95,7 +95,7 @@ function rank(parting: Parting): number {
 }
 
 function isCrash({ before, after }: Parting): boolean {
-  const failure = failureOf(after);
+  const failure = failureKind(after);
   const exits = after?.startsWith(EXITS) === true && !before?.startsWith(EXITS);
   return exits || failure === 'crash' || failure === 'hang';
 }

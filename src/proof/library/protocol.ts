@@ -60,7 +60,7 @@ export const THEN = ' → ';
 /** The argument that records how it is called. */
 export const LISTENER = 'listener';
 
-export function failureOf(outcome: string | undefined): keyof typeof FAILURES | undefined {
+export function failureKind(outcome: string | undefined): keyof typeof FAILURES | undefined {
   const kinds = Object.keys(FAILURES) as (keyof typeof FAILURES)[];
   return kinds.find((kind) => outcome?.startsWith(FAILURES[kind]));
 }

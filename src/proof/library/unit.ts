@@ -1,6 +1,6 @@
 import type { Bench, Facts, Observation, Unit } from '../types.ts';
 import { explainLibrary } from './explain.ts';
-import { failureOf, labelOf } from './protocol.ts';
+import { failureKind, labelOf } from './protocol.ts';
 import { runProbe } from './run-probe.ts';
 import type { LibraryScript } from './script/derive.ts';
 
@@ -14,7 +14,7 @@ export function libraryUnit(path: string): Unit<LibraryScript> {
     learn(_, [sample = '', ...others]) {
       const isSteady = others.every((other) => other === sample);
       // A call may fail only now, without the calls that were left out before it.
-      const isVoid = sample.split('\n').some(failureOf);
+      const isVoid = sample.split('\n').some(failureKind);
       return isSteady
         ? { accepts: (value) => isVoid || value === sample, shown: sample, stability: 'full' }
         : undefined;

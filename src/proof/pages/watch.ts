@@ -21,22 +21,22 @@ export class Watch {
 
   constructor(page: Page) {
     this.#page = page;
-    page.on('pageerror', ({ name, message }) => this.uncaught.add(oneLine(`${name}: ${message}`)));
+    page.on('pageerror', ({ name, message }) => this.uncaught.add(withoutStack(`${name}: ${message}`)));
     page.on('console', (message) => {
       const [text, { url }] = [message.text(), message.location()];
       if (message.type() !== 'error') return;
-      if (!text.startsWith('Failed to load resource')) this.consoleErrors.add(oneLine(text));
+      if (!text.startsWith('Failed to load resource')) this.consoleErrors.add(withoutStack(text));
       // The browser asks for an icon by itself, at a moment of its own choosing.
       else if (!outsideHost(url) && !url.endsWith('/favicon.ico')) this.consoleErrors.add(`${pathOf(url)}: ${text}`);
     });
     page.on('dialog', (dialog) => {
-      this.dialogs.push(oneLine(`${dialog.type()}: ${dialog.message()}`));
+      this.dialogs.push(withoutStack(`${dialog.type()}: ${dialog.message()}`));
       dialog.accept().catch(() => {});
     });
     page.on('request', (request) => {
       const host = outsideHost(request.url());
       if (!host && !['GET', 'HEAD', 'OPTIONS'].includes(request.method()))
-        this.sent.push(oneLine(`${request.method()} ${pathOf(request.url())} ${request.postData() ?? ''}`.trim()));
+        this.sent.push(withoutStack(`${request.method()} ${pathOf(request.url())} ${request.postData() ?? ''}`.trim()));
       if (host) this.outsideHosts.add(host);
       else if (!['eventsource', 'media'].includes(request.resourceType())) this.#pending.add(request);
     });
@@ -75,7 +75,7 @@ function outsideHost(url: string): string | undefined {
   return host && !['127.0.0.1', '[::1]', 'localhost'].includes(host) ? host : undefined;
 }
 
-function oneLine(text: string): string {
+function withoutStack(text: string): string {
   return text
     .replace(/\n\s+at .*/g, '')
     .replace(/\s*\n\s*/g, ' ')

@@ -5,6 +5,7 @@ import { type AddressInfo, connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import type { ServerJourneys } from '../../config/check.ts';
+import { LOOPBACK } from '../../job/port.ts';
 import { processes } from '../../os/index.ts';
 import { callerEnvironment } from '../../os/own-process.ts';
 import { shellInvocation } from '../../os/programs.ts';
@@ -23,7 +24,7 @@ export interface Booted {
 
 /** Starts a server and waits until one of its own processes listens. The job's keeper stops it later. */
 export async function boot({ start, restore }: ServerJourneys, scratch: string, patienceMs: number): Promise<Booted> {
-  const port = await leasePort();
+  const port = await sparePort();
   const log = join(scratch, 'stderr');
   const env = { ...callerEnvironment(), PORT: String(port) };
   const launch = (line: string) => {
@@ -73,7 +74,8 @@ function ownProcesses() {
   return parent ? processes.descendants(parent).filter(({ pid }) => pid !== process.pid) : [];
 }
 
-async function leasePort(): Promise<number> {
+/** A confined run cannot write to the state folder, and so takes no lease. */
+async function sparePort(): Promise<number> {
   const probe = createServer().listen(0, '127.0.0.1');
   await once(probe, 'listening');
   const { port } = probe.address() as AddressInfo;
@@ -91,7 +93,7 @@ export async function staysUp(port: number, host: string): Promise<boolean> {
 }
 
 async function answeringHost(port: number): Promise<string | undefined> {
-  for (const host of ['127.0.0.1', '::1']) {
+  for (const host of LOOPBACK) {
     const socket = connect(port, host);
     const isOpen = await once(socket, 'connect').then(
       () => true,

@@ -13,7 +13,7 @@ import { shellCommand } from '../../os/programs.ts';
 import { messageOf } from '../../store/errors.ts';
 import { writeRecord } from '../../store/files.ts';
 import { makeFolder } from '../../store/home.ts';
-import type { Catalog, Entry } from '../catalog.ts';
+import type { Catalog, ServiceEntry } from '../catalog.ts';
 import { halt, inControl } from '../control.ts';
 import { readOrder } from '../state.ts';
 import { compare, matcher, stampsOf } from './compare.ts';
@@ -29,14 +29,14 @@ export interface Deployed {
 const BUILD_LIMITS = { deadline: HOUR, grace: DEFAULT_GRACE_MS };
 
 /** Brings a service's deployed copy up to date, and restarts nothing. It throws an error in words if that fails. */
-export async function deploy(catalog: Catalog, entry: Entry): Promise<Deployed> {
+export async function deploy(catalog: Catalog, entry: ServiceEntry): Promise<Deployed> {
   const { files } = entry.service;
   if (!files) return { copied: [], removed: [], built: false };
   makeFolder(deploymentFolder(catalog.home, files));
   return withLock(deploymentLock(catalog.home, files), () => update(catalog, entry, files));
 }
 
-async function update(catalog: Catalog, entry: Entry, files: Files): Promise<Deployed> {
+async function update(catalog: Catalog, entry: ServiceEntry, files: Files): Promise<Deployed> {
   const { home } = catalog;
   const before = readDeployment(home, files);
   const save = (deployment: Deployment) => writeRecord(deploymentFile(home, files), deployment, { durable: true });
@@ -80,7 +80,7 @@ async function pauseUsers({ home, entries }: Catalog, { to }: Files): Promise<vo
     await inControl(entry, async () => readOrder(entry.dir)?.wanted === 'up' && halt(home, entry, 'paused'));
 }
 
-async function build(home: string, { service }: Entry, files: Files, command: string): Promise<void> {
+async function build(home: string, { service }: ServiceEntry, files: Files, command: string): Promise<void> {
   await recoverLostJobs(home);
   const dir = join(deploymentFolder(home, files), 'build');
   const env = { ...callerEnvironment(), ...service.env };

@@ -2,12 +2,11 @@ import { once } from 'node:events';
 import { get } from 'node:http';
 import { connect } from 'node:net';
 import { portToWatch, type Service } from '../../config/services/definition.ts';
+import { LOOPBACK } from '../../job/port.ts';
 import { processes } from '../../os/index.ts';
 import { messageOf } from '../../store/errors.ts';
 
 type Probe = Pick<Service['ready'], 'port' | 'http'>;
-
-const HOSTS = ['127.0.0.1', '::1'];
 
 /** From inside the keeper: what is wrong with the service's port or its HTTP answer, if anything. */
 export async function faultAt(probe: Probe, given: number, timeoutMs: number): Promise<string | undefined> {
@@ -16,7 +15,7 @@ export async function faultAt(probe: Probe, given: number, timeoutMs: number): P
   const unheld = whyNotHeld(port);
   if (unheld) return unheld;
   const faults = [];
-  for (const host of HOSTS) {
+  for (const host of LOOPBACK) {
     const signal = AbortSignal.timeout(timeoutMs);
     const fault = await (probe.http ? ask(host, port, probe.http, signal) : knock(host, port, signal)).catch((error) =>
       signal.aborted ? 'gives no answer in time' : `cannot be reached (${messageOf(error)})`,

@@ -1,15 +1,15 @@
 /** A `problem` needs a person. A `note` is something that does not work here, and that nothing relies on yet. */
-export interface Finding {
+export interface Checkup {
   name: string;
   status: 'ok' | 'note' | 'problem';
   detail: string;
   remedy?: string;
 }
 
-export function ok(name: string, detail: string): Finding {
+export function ok(name: string, detail: string): Checkup {
   return { name, status: 'ok', detail };
 }
 
-export function amiss(name: string, detail: string, remedy: string, isNeeded = true): Finding {
+export function amiss(name: string, detail: string, remedy: string, isNeeded = true): Checkup {
   return { name, status: isNeeded ? 'problem' : 'note', detail, remedy };
 }

@@ -15,23 +15,23 @@ import { planningShape } from '../../plan/schema.ts';
 import { messageOf, NightlaneError } from '../../store/errors.ts';
 import { listFolder } from '../../store/files.ts';
 import { realHome } from '../../store/home.ts';
-import { amiss, type Finding, ok } from './checkup.ts';
+import { amiss, type Checkup, ok } from './checkup.ts';
 import * as machine from './machine.ts';
 import * as state from './state.ts';
 
 export interface Diagnosis {
   /** False if something needs a person. */
   ok: boolean;
-  checks: Finding[];
+  checks: Checkup[];
 }
 
 /** Says what works here. It contacts no other host, and changes nothing. */
-export async function diagnose(cwd: string): Promise<Diagnosis> {
+export async function examineMachine(cwd: string): Promise<Diagnosis> {
   const project = findProject(cwd);
   const [home, env] = [realHome(), callerEnvironment()];
   const { config, source } = loadConfig(project.dir);
   const roster = new Roster(config, source, env);
-  const examinations: Record<string, () => Finding | Finding[] | Promise<Finding | Finding[]>> = {
+  const examinations: Record<string, () => Checkup | Checkup[] | Promise<Checkup | Checkup[]>> = {
     ownership: machine.ownership,
     git: () => machine.gitHere(project, env),
     agents: () => machine.agents(config, roster, env),
@@ -57,7 +57,7 @@ export async function diagnose(cwd: string): Promise<Diagnosis> {
   return { ok: checks.every(({ status }) => status !== 'problem'), checks };
 }
 
-function configuration(config: Config, source: Source): Finding[] {
+function configuration(config: Config, source: Source): Checkup[] {
   source.fields(planningShape, config.planning, ['planning']);
   const problems = source.problems.map(({ file, line, message }) =>
     amiss('configuration', `${[file, line].filter(Boolean).join(':')}: ${message}`, 'Mend that line.'),
@@ -71,7 +71,7 @@ function configuration(config: Config, source: Source): Finding[] {
   ];
 }
 
-function setup({ dir, setup: given }: Config, env: Environment): Finding[] {
+function setup({ dir, setup: given }: Config, env: Environment): Checkup[] {
   const inferred = given ? undefined : inferSetup(listFolder(dir));
   if (!inferred) return [];
   const [program = ''] = inferred.command.split(' ');
@@ -81,7 +81,7 @@ function setup({ dir, setup: given }: Config, env: Environment): Finding[] {
     : [amiss('setup', `${detail}, needs ${program}`, `Install ${program}, or set "setup" in ${CONFIG_FILE}.`)];
 }
 
-function policy(config: Config, env: Environment): Finding {
+function policy(config: Config, env: Environment): Checkup {
   const compiled = compilePolicy(config.gate, config.dir, env);
   const unfit = whyNotUnattended(compiled);
   if (unfit) return amiss('policy', `the gate's ${unfit}`, 'Set that, or use "mode: watched".');

@@ -9,19 +9,19 @@ import type { Environment } from '../../os/types.ts';
 import { findChromium } from '../../proof/pages/browser.ts';
 import { messageOf } from '../../store/errors.ts';
 import { resolveBase } from '../../wave/start/draft-git.ts';
-import { amiss, type Finding, ok } from './checkup.ts';
+import { amiss, type Checkup, ok } from './checkup.ts';
 import { versionOf } from './versions.ts';
 
 /** For `--pathspec-from-file`, and settings through the environment. */
 const OLDEST_GIT = '2.31';
 
-export function ownership(): Finding {
+export function ownership(): Checkup {
   const { name, caveat } = processes.guarantee;
   if (!caveat) return ok('ownership', `${name}: every process of a job is stopped with it`);
   return amiss('ownership', `${name}. ${caveat}`, 'For the full guarantee, run nightlane on Linux.', false);
 }
 
-export async function gitHere(project: Project, env: Environment): Promise<Finding> {
+export async function gitHere(project: Project, env: Environment): Promise<Checkup> {
   const answer = await versionOf(['git'], env);
   if ('fault' in answer) return amiss('git', answer.fault, `Install git ${OLDEST_GIT} or later.`);
   if (answer.version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) < 0)
@@ -32,8 +32,8 @@ export async function gitHere(project: Project, env: Environment): Promise<Findi
 }
 
 /** An agent that nightlane.yaml names is needed. A declared one is not run, since `--version` could be its prompt. */
-export function agents(config: Config, roster: Roster, env: Environment): Promise<Finding[]> {
-  const one = async (name: string): Promise<Finding> => {
+export function agents(config: Config, roster: Roster, env: Environment): Promise<Checkup[]> {
+  const one = async (name: string): Promise<Checkup> => {
     const label = `agent ${name}`;
     let missing: string | undefined;
     const agent = roster.hire({ agent: name, write: true }, (key, message) => {
@@ -53,7 +53,7 @@ export function agents(config: Config, roster: Roster, env: Environment): Promis
   return Promise.all([...new Set([...BUILT_IN, ...config.agents.keys()])].map(one));
 }
 
-export function sandbox({ gate }: Config, env: Environment): Finding {
+export function sandbox({ gate }: Config, env: Environment): Checkup {
   try {
     requireSandbox(env);
     return ok(
@@ -68,7 +68,7 @@ export function sandbox({ gate }: Config, env: Environment): Finding {
   }
 }
 
-export function browser({ check }: Config, env: Environment): Finding {
+export function browser({ check }: Config, env: Environment): Checkup {
   const isNeeded = Boolean(
     check.servers?.some(({ pages }) => pages.length > 0) || check.guards?.some(({ page }) => page),
   );
@@ -77,7 +77,7 @@ export function browser({ check }: Config, env: Environment): Finding {
   return ok('browser', found.path);
 }
 
-export function ssh({ services, dir }: Config, env: Environment): Finding[] {
+export function ssh({ services, dir }: Config, env: Environment): Checkup[] {
   if (!Object.values(services).some((service) => service.ssh)) return [];
   const program = findProgram('ssh', env, dir);
   return [

@@ -9,14 +9,14 @@ import { diskShortage } from '../../store/disk.ts';
 import { allWaves } from '../../wave/find.ts';
 import { waveStatus } from '../../wave/read/status.ts';
 import { bytesIn } from '../gc/litter.ts';
-import { amiss, type Finding, ok } from './checkup.ts';
+import { amiss, type Checkup, ok } from './checkup.ts';
 
 /** A command that works from `here`, for something of any project. */
 function commandIn(project: string, here: string, command: string): string {
   return project === here ? command : `${quoteCommand(['cd', project])} && ${command}`;
 }
 
-export function services(here: string): Finding[] {
+export function services(here: string): Checkup[] {
   const findings = allServices().flatMap((entry) => {
     const { name, marker, reason, interrupted, needsPerson, state } = serviceStatus(entry);
     const label = `service ${name}`;
@@ -39,7 +39,7 @@ export function services(here: string): Finding[] {
   return findings.length > 0 ? findings : [ok('services', 'no marker is raised')];
 }
 
-export function waves(here: string): Finding[] {
+export function waves(here: string): Checkup[] {
   const findings = allWaves().flatMap((wave) => {
     const { state, lanes } = waveStatus(wave);
     const run = (verb: string) => commandIn(wave.project, here, `nightlane ${verb} ${wave.name}`);
@@ -56,7 +56,7 @@ export function waves(here: string): Finding[] {
   return findings.length > 0 ? findings : [ok('waves', 'none is interrupted or held')];
 }
 
-export function jobs(home: string): Finding {
+export function jobs(home: string): Checkup {
   const all = listLiveJobs(home);
   const lost = all.filter(({ state }) => state === 'lost').map(({ id }) => id);
   return lost.length > 0
@@ -64,7 +64,7 @@ export function jobs(home: string): Finding {
     : ok('jobs', `${all.length} running, none lost`);
 }
 
-export function disk(home: string, reserve: number | undefined): Finding {
+export function disk(home: string, reserve: number | undefined): Checkup {
   const space = attempt(() => statfsSync(home));
   const use = `${home} holds ${formatSize(bytesIn(home))}${space ? `, with ${formatSize(space.bavail * space.bsize)} free` : ''}`;
   if (!diskShortage(home, reserve)) return ok('disk', use);

@@ -27,8 +27,8 @@ export async function revisionFor(wave: string, state: WaveState, request: Reque
   if (request.type !== 'edit') return undefined;
   requireUnstarted(wave, state, request.lane);
   // It brings the parsers of plans along, which a conductor and a `stop` otherwise do without.
-  const { withNeeds } = await import('../../plan/revise.ts');
-  const { lanes, order } = withNeeds(state.plan, request.lane, request.needs, `${wave}/${request.lane}`);
+  const { replaceNeeds } = await import('../../plan/revise.ts');
+  const { lanes, order } = replaceNeeds(state.plan, request.lane, request.needs, `${wave}/${request.lane}`);
   const changed = lanes.flatMap(({ id, needs, place }, index) => {
     const before = state.plan.lanes[index];
     return before?.needs === needs && before.place === place ? [] : { id, needs, place };

@@ -5,6 +5,7 @@ import type { LaneContext, LaneGit } from '../../lane/context.ts';
 import { callerEnvironment } from '../../os/own-process.ts';
 import type { Lane } from '../../plan/plan.ts';
 import { costLeft, overBudget } from '../core/budget.ts';
+import { eventOfTurn } from '../core/intents.ts';
 import { ancestorsOf, mergersIn } from '../core/relations.ts';
 import { laneState } from '../core/state.ts';
 import type { Journal } from '../journal.ts';
@@ -24,10 +25,7 @@ export function laneContexts(wave: Wave, journal: Journal, lockFd: number | unde
       journal.state.barred.get(agent) ?? overBudget(journal.state.plan, journal.state, look(wave, journal.state))(lane),
     costLeft: () => costLeft(journal.state.plan, journal.state, look(wave, journal.state), lane),
     queueToMerge: () => shared.queueToMerge(signal),
-    record(progress, { end, aftermath }) {
-      const common = { lane: lane.id, progress, aftermath };
-      journal.append(end ? { type: 'lane-ended', end, ...common } : { type: 'lane-advanced', ...common });
-    },
+    record: (progress, turn) => journal.append(eventOfTurn(lane.id, progress, turn)),
     hold(reason) {
       const { phase } = laneState(journal.state, lane.id);
       if (phase.name === 'active' && phase.held !== reason)

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { DEFAULT_GRACE_MS } from '../../job/record.ts';
 import { runJob } from '../../job/run.ts';
 import { callerEnvironment } from '../../os/own-process.ts';
@@ -15,7 +16,7 @@ export class Notifier {
   readonly #wave: Wave;
   readonly #journal: JournalReader;
   readonly #onSent: () => void;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
   #queued = 0;
   #sent = 0;
 
@@ -46,8 +47,7 @@ export class Notifier {
       limits: LIMITS,
       input: `${JSON.stringify({ ...notice, ...waveStatus(wave, this.#journal) })}\n`,
     };
-    this.#queue = this.#queue
-      .then(() => runJob(spec))
+    void this.#inTurn(() => runJob(spec))
       .catch((error) => console.error(error))
       .then(() => {
         this.#sent++;

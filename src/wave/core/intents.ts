@@ -1,4 +1,4 @@
-import type { Progress } from '../../lane/progress.ts';
+import type { Progress, Turn } from '../../lane/progress.ts';
 import type { Lane } from '../../plan/plan.ts';
 import type { WaveEvent } from './events.ts';
 import type { Action } from './scheduler.ts';
@@ -29,4 +29,10 @@ export function eventFor(
     case 'interrupt':
       return { type: 'lane-over-budget', lane, failure: action.failure };
   }
+}
+
+/** What a stage of a lane has come to, as the journal records it. */
+export function eventOfTurn(lane: string, progress: Progress, { end, aftermath }: Turn) {
+  const common = { lane, progress, aftermath };
+  return (end ? { type: 'lane-ended', end, ...common } : { type: 'lane-advanced', ...common }) satisfies WaveEvent;
 }

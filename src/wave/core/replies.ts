@@ -1,4 +1,5 @@
 import type { Plan } from '../../plan/plan.ts';
+import { lanesInOrder } from '../../plan/plan.ts';
 import { NightlaneError } from '../../store/errors.ts';
 import type { Request } from '../inbox.ts';
 import { revised } from './apply.ts';
@@ -63,7 +64,7 @@ export function toReopen(state: WaveState, named: string[], plan: Plan = state.p
   const phaseOf = (id: string) => laneState(state, id).phase.name;
   const reopened = new Set(named.filter((id) => ['failed', 'standby', 'held'].includes(phaseOf(id))));
   const mayRun = (id: string) => reopened.has(id) || (phaseOf(id) !== 'failed' && phaseOf(id) !== 'skipped');
-  for (const { id, needs } of plan.order.flatMap((index) => plan.lanes[index] ?? [])) {
+  for (const { id, needs } of lanesInOrder(plan)) {
     if (phaseOf(id) === 'skipped' && needs.every(mayRun)) reopened.add(id);
   }
   return [...reopened];

@@ -1,5 +1,6 @@
 import type { Failure } from '../../lane/progress.ts';
 import type { Lane, Plan } from '../../plan/plan.ts';
+import { lanesInOrder } from '../../plan/plan.ts';
 import type { Outlook } from '../conduct/outlook.ts';
 import { overBudget, timeLeft } from './budget.ts';
 import { nextFollowUp } from './follow-up.ts';
@@ -27,7 +28,7 @@ export function schedule(plan: Plan, state: WaveState, outlook: Outlook): Action
   const broken = new Set<string>();
   const budgetFailure = overBudget(plan, state, outlook);
   let slots = plan.parallel - lanes.filter(({ phase }) => phase.name === 'active').length;
-  for (const lane of plan.order.flatMap((index) => plan.lanes[index] ?? [])) {
+  for (const lane of lanesInOrder(plan)) {
     const { phase, stop } = laneState(state, lane.id);
     if (phase.name === 'failed' || phase.name === 'skipped') broken.add(lane.id);
     if (broken.has(lane.id) || phase.name === 'done') continue;

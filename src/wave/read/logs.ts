@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { transcriptFile } from '../../agents/digest.ts';
-import type { Entry } from '../../agents/transcript.ts';
+import type { TranscriptEntry } from '../../agents/transcript.ts';
 import { LineSplitter } from '../../basics/line-splitter.ts';
 import { hasCrew } from '../../job/crew.ts';
 import { describeEnding, succeeded } from '../../job/describe.ts';
-import { OutputReader, type Stream } from '../../job/output.ts';
+import { OutputReader, STREAMS, type Stream } from '../../job/output.ts';
 import { type JobRecord, readJob } from '../../job/record.ts';
 import { laneJobs, lanePaths } from '../../lane/paths.ts';
 import type { Stage } from '../../lane/progress.ts';
@@ -18,11 +18,10 @@ import type { Wave } from '../wave.ts';
 
 /** `bytes` are the stream as it was written. `output` is a command's text, in whole lines. */
 export type LogItem =
-  Entry | { kind: 'heading' | 'output'; text: string } | { kind: 'bytes'; stream: Stream; bytes: Buffer };
+  TranscriptEntry | { kind: 'heading' | 'output'; text: string } | { kind: 'bytes'; stream: Stream; bytes: Buffer };
 
 type Reader = ((flush: boolean) => Iterable<LogItem>) & { rest?(): string };
 
-const STREAMS = ['stdout', 'stderr'] as const;
 const LONGEST_LINE = 65536;
 
 export async function* readLogs({ wave, lane }: Target, { follow = false, raw = false }) {
@@ -98,7 +97,7 @@ export class LaneLog {
   #readersFor(dir: string) {
     if (this.#raw) return STREAMS.map((stream) => bytesOf(dir, stream));
     if (!existsSync(transcriptFile(dir))) return STREAMS.map((stream) => linesOf(dir, stream));
-    const transcript = new LineReader<Entry>(transcriptFile(dir));
+    const transcript = new LineReader<TranscriptEntry>(transcriptFile(dir));
     return [() => transcript.readNew(), linesOf(dir, 'stderr')];
   }
 }

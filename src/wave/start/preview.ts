@@ -5,6 +5,7 @@ import { lanePaths } from '../../lane/paths.ts';
 import { callerEnvironment } from '../../os/own-process.ts';
 import { shellCommand } from '../../os/programs.ts';
 import type { Lane } from '../../plan/plan.ts';
+import { lanesInOrder } from '../../plan/plan.ts';
 import { realHome } from '../../store/home.ts';
 import { wavesFolder } from '../wave.ts';
 import { chooseName } from './create.ts';
@@ -26,25 +27,23 @@ export async function previewWave(draft: Draft): Promise<Preview> {
   const wave = await chooseName(draft);
   const dir = join(wavesFolder(realHome(), draft.project), wave);
   const env = callerEnvironment();
-  const lanes = plan.order
-    .flatMap((index) => plan.lanes[index] ?? [])
-    .map(({ id, needs, write, place, accept, task, env: own }) => {
-      const { scratch, agentHome } = lanePaths(dir, id);
-      const command =
-        task.kind === 'command'
-          ? shellCommand(task.run, env)
-          : ADAPTERS[task.agent.kind].launch({
-              agent: task.agent,
-              prompt: task.prompt,
-              write,
-              scratch,
-              agentHome,
-              askTimeout: policy.askTimeout,
-              sandboxed: policy.isolation === 'sandbox',
-              env: { ...env, ...task.agent.env, ...own },
-            }).argv;
-      return { id, needs, write, place, accept, command };
-    });
+  const lanes = lanesInOrder(plan).map(({ id, needs, write, place, accept, task, env: own }) => {
+    const { scratch, agentHome } = lanePaths(dir, id);
+    const command =
+      task.kind === 'command'
+        ? shellCommand(task.run, env)
+        : ADAPTERS[task.agent.kind].launch({
+            agent: task.agent,
+            prompt: task.prompt,
+            write,
+            scratch,
+            agentHome,
+            askTimeout: policy.askTimeout,
+            sandboxed: policy.isolation === 'sandbox',
+            env: { ...env, ...task.agent.env, ...own },
+          }).argv;
+    return { id, needs, write, place, accept, command };
+  });
   return {
     wave,
     branch: git ? waveBranch(wave) : null,

@@ -1,6 +1,6 @@
 import { readFileSync, realpathSync, writeSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
-import { type Call, FAILURES, failureOf, type Request, type Result, type Survey } from '../protocol.ts';
+import { type Call, FAILURES, failureKind, type Request, type Result, type Survey } from '../protocol.ts';
 import { markDeliberateErrors } from './errors.ts';
 import { fenceIn, leave } from './fence.ts';
 import { freeze } from './freeze.ts';
@@ -24,7 +24,7 @@ export async function makeCalls(requestFile: string, answerFile: string): Promis
   let library: object;
   try {
     library = await load(file);
-    // An empty line tells the supervisor that loading is over.
+    // An empty line tells the parent that loading is over.
     if (surveyed) writeSync(ANSWER_DESCRIPTOR, '\n');
     else answer(surveyOf(library, isTrial));
   } catch (error) {
@@ -41,7 +41,7 @@ export async function makeCalls(requestFile: string, answerFile: string): Promis
     if (earlier) result = JSON.parse(earlier);
     else if (struck < (isTrial ? STRIKES.trial : STRIKES.call)) result = await performFairly(library, call, isTrial);
     if (!earlier) answer(result);
-    if (failureOf(result.outcomes.at(-1)) === 'hang') strikes.set(subject, struck + 1);
+    if (failureKind(result.outcomes.at(-1)) === 'hang') strikes.set(subject, struck + 1);
   }
   leave();
 }

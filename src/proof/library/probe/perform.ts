@@ -1,6 +1,6 @@
 import { types } from 'node:util';
 import { Script } from 'node:vm';
-import { type Call, EXITS, FAILURES, failureOf, LISTENER, MISSING, type Result } from '../protocol.ts';
+import { type Call, EXITS, FAILURES, failureKind, LISTENER, MISSING, type Result } from '../protocol.ts';
 import { isEngineError } from './errors.ts';
 import { Exit, isDenial, note, takeEffects } from './fence.ts';
 import { rewind } from './freeze.ts';
@@ -40,7 +40,7 @@ export async function perform(library: object, call: Call, isTrial: boolean): Pr
   });
   const outcomes = [outcome];
   for (const { member, args } of isObject(value) ? call.steps : []) {
-    if (failureOf(outcomes.at(-1)) || outcomes.at(-1) === MISSING) break;
+    if (failureKind(outcomes.at(-1)) || outcomes.at(-1) === MISSING) break;
     const target = Object(value);
     const take = (given: unknown[]) =>
       member === undefined ? target(...given) : args ? target[member](...given) : target[member];
@@ -87,7 +87,7 @@ async function attempt(action: (args: unknown[]) => unknown, texts: string[], co
     isObject(each) && show(each) !== before[index] ? `changes argument ${index + 1} to ${show(each)}` : [],
   );
   const effects = [...changed, ...takeEffects()];
-  if (failureOf(done.outcome) || done.outcome.startsWith(EXITS)) return done;
+  if (failureKind(done.outcome) || done.outcome.startsWith(EXITS)) return done;
   return { ...done, outcome: [done.outcome, ...effects].join(', and ') };
 }
 

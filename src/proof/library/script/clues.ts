@@ -1,5 +1,5 @@
 import type { AnyNode } from 'acorn';
-import type { Source } from './sources.ts';
+import type { SourceFile } from './sources.ts';
 import { importedBy, nameOf, nodesOf } from './syntax.ts';
 
 const LONGEST_STRING = 60;
@@ -17,7 +17,7 @@ export interface Clues {
 
 export type Declarations = Map<string, AnyNode>;
 
-export function declarationsIn(sources: Source[]): Declarations {
+export function declarationsIn(sources: SourceFile[]): Declarations {
   const declarations: Declarations = new Map();
   for (const node of sources.flatMap(({ nodes }) => nodes)) {
     const name = 'id' in node ? nameOf(node.id) : undefined;

@@ -1,6 +1,6 @@
 import type { AnyNode } from 'acorn';
 import { THEN } from '../protocol.ts';
-import type { Source } from './sources.ts';
+import type { SourceFile } from './sources.ts';
 import { isFunction, nameOf, nodesOf, parseFunction } from './syntax.ts';
 
 const LONGEST = 500;
@@ -11,7 +11,7 @@ const GLOBALS = new Set(
 const HARNESS = /^(require|describe|it|test|suite|context|expect|assert|before\w*|after\w*|set[A-Z]\w+)$/;
 
 /** The arguments that tests and documents pass, by the name that they call. */
-export function examplesIn(sources: Source[], exported: Set<string>): Map<string, string[][]> {
+export function examplesIn(sources: SourceFile[], exported: Set<string>): Map<string, string[][]> {
   const examples = new Map<string, string[][]>();
   const add = (name: string, args: string[]) => examples.get(name)?.push(args) ?? examples.set(name, [args]);
   for (const { text, nodes } of sources) {

@@ -9,15 +9,15 @@ const ENDINGS = ['', '.js', '.cjs', '.mjs', '/index.js'];
 const TEST = /(^|[\\/])(tests?|specs?|__tests__|examples?)([\\/].*)?\.[cm]?[jt]sx?$|[._-](test|spec)\.[cm]?[jt]sx?$/;
 const DOCUMENT = /(^|[\\/])readme\.(md|markdown)$|^docs?[\\/].*\.md$|\.d\.[cm]?ts$/i;
 
-export interface Source {
+export interface SourceFile {
   text: string;
   nodes: AnyNode[];
 }
 
 /** The entry and the project's files that it imports. */
-export function libraryFiles(entry: string): Source[] {
+export function libraryFiles(entry: string): SourceFile[] {
   const files = new Set([entry]);
-  const sources: Source[] = [];
+  const sources: SourceFile[] = [];
   for (const file of files) {
     const source = sourceOf(textOf(file));
     if (sources.push(source) === MOST_FILES) break;
@@ -30,7 +30,7 @@ export function libraryFiles(entry: string): Source[] {
 }
 
 /** The code that uses the library (tests, and the examples in its documents), and every word of those files. */
-export function usage(project: string): { sources: Source[]; text: string } {
+export function usage(project: string): { sources: SourceFile[]; text: string } {
   const files = filesUnder(project).map((file) => relative(project, file));
   const texts = (pattern: RegExp) =>
     files
@@ -53,7 +53,7 @@ function filesUnder(folder: string): string[] {
   });
 }
 
-function sourceOf(text: string): Source {
+function sourceOf(text: string): SourceFile {
   return { text, nodes: nodesOf(parseText(text)) };
 }
 

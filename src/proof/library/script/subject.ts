@@ -1,6 +1,6 @@
 import type { Call, Callable } from '../protocol.ts';
 import type { Inputs } from './inputs.ts';
-import { mostVaried, provesSomething, succeeded, type Trial } from './trials.ts';
+import { gaveValue, mostVaried, provesSomething, type Trial } from './trials.ts';
 
 const MAKERS = 4;
 
@@ -19,7 +19,7 @@ function useful({ trials, inputs }: Subject): Trial[] {
 }
 
 export function working(subject: Subject): Trial[] {
-  return useful(subject).filter(succeeded);
+  return useful(subject).filter(gaveValue);
 }
 
 /** Most of its trials ended alike: in an error, or in the one answer that it has for nonsense. */

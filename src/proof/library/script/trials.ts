@@ -1,6 +1,6 @@
 import { groupBy } from '../../../basics/groups.ts';
 import { listed } from '../../../basics/wording.ts';
-import { type Call, failureOf, labelOf, type Result } from '../protocol.ts';
+import { type Call, failureKind, labelOf, type Result } from '../protocol.ts';
 import { interleave } from './values.ts';
 
 export interface Trial extends Result {
@@ -15,13 +15,13 @@ const REASONS = {
 
 /** Whether the reference did something with these inputs that a change has to keep. */
 export function provesSomething({ call, outcomes, isSlow }: Trial, meansNaN: boolean): boolean {
-  if (isSlow || outcomes.length <= call.steps.length || outcomes.some(failureOf)) return false;
+  if (isSlow || outcomes.length <= call.steps.length || outcomes.some(failureKind)) return false;
   // These come of an argument that the function was not made for.
   const accident = meansNaN ? /\[object Object\]|=> / : /\[object Object\]|=> |NaN/;
   return !outcomes.some((outcome) => accident.test(outcome));
 }
 
-export function succeeded({ outcomes }: Trial): boolean {
+export function gaveValue({ outcomes }: Trial): boolean {
   return !outcomes.some((outcome) => /^(throws|rejects|exits)/.test(outcome));
 }
 
@@ -29,7 +29,7 @@ export function succeeded({ outcomes }: Trial): boolean {
 export function mostVaried(trials: Trial[], most: number): Trial[] {
   const groups = groupBy(trials, (trial) => {
     const last = trial.outcomes.at(-1) ?? '';
-    return `${trial.call.steps[0]?.member} ${succeeded(trial) ? trial.outcomes.join() : last.slice(0, 30)}`;
+    return `${trial.call.steps[0]?.member} ${gaveValue(trial) ? trial.outcomes.join() : last.slice(0, 30)}`;
   });
   const chosen = new Set(interleave([...groups.values()]).slice(0, most));
   return trials.filter((trial) => chosen.has(trial));
@@ -39,11 +39,11 @@ export function mostVaried(trials: Trial[], most: number): Trial[] {
 export function gapsOf(trials: Trial[], kept: Trial[]): string[] {
   const nameOf = ({ path }: Call, member?: string) => path.join('.') + (member ? `#${member}` : '');
   const untried = new Set(trials.map(({ call }) => nameOf(call, call.steps[0]?.member)));
-  for (const { call } of kept.filter(succeeded)) untried.delete(nameOf(call));
+  for (const { call } of kept.filter(gaveValue)) untried.delete(nameOf(call));
   for (const { call } of kept) for (const { member } of call.steps) untried.delete(nameOf(call, member));
   const gaps = untried.size ? [`no input was found for ${listed([...untried], MOST_NAMED)}`] : [];
   for (const [failure, reason] of Object.entries(REASONS)) {
-    const failed = trials.filter(({ outcomes }) => failureOf(outcomes.at(-1)) === failure);
+    const failed = trials.filter(({ outcomes }) => failureKind(outcomes.at(-1)) === failure);
     const firsts = new Map(failed.toReversed().map(({ call }) => [nameOf(call), labelOf(call).slice(0, 80)]));
     if (firsts.size) gaps.push(`calls that ${reason} on the reference, such as ${listed([...firsts.values()])}`);
   }

@@ -11,7 +11,7 @@ const HEAP_MB = 512;
 const NO_ANSWER = `${FAILURES.hang}: it hangs, aborts or runs out of memory`;
 
 /** Keeps a caller going to the end of the request. Whatever kills one costs only the call that it was making. */
-export async function supervise(requestFile: string, answerFile: string): Promise<void> {
+export async function keepCalling(requestFile: string, answerFile: string): Promise<void> {
   const { calls, isTrial }: Request = JSON.parse(readFileSync(requestFile, 'utf8'));
   const answer = openSync(answerFile, 'a');
   for (;;) {
