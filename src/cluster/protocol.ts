@@ -1,4 +1,5 @@
-import type { Failure, Progress } from '../lane/progress.ts';
+import type { Progress } from '../lane/progress.ts';
+import type { Failure } from '../lane/turn.ts';
 import type { Lane } from '../plan/plan.ts';
 import type { JournalEntry, Revision, WaveEvent } from '../wave/core/events.ts';
 import type { Spent } from '../wave/core/meter.ts';

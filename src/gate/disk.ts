@@ -2,13 +2,12 @@ import { lstatSync, readdirSync, readlinkSync, realpathSync, type Stats } from '
 import { posix } from 'node:path';
 import { attempt } from '../os/errno.ts';
 import { readFrom } from '../store/lines.ts';
-import { baseName, isWithin, mayBeNamed, namesOf, parentOf } from './paths.ts';
-import { ANY, isKnown, SOME, startsOpaque } from './unknown.ts';
+import { isWithin, parentOf } from './paths.ts';
+import { ANY, isKnown, startsOpaque } from './unknown.ts';
 import { onWindows, toWindows, volumeOf } from './windows-paths.ts';
 
 export const MAX_TEXT_BYTES = 1024 * 1024;
 const MAX_LINKS = 40;
-const MAX_FOLDERS = 2000;
 /** These mean something else in the process that asks than in the one that would run. */
 const PER_PROCESS = ['/dev/fd', '/dev/stdin', '/dev/stdout', '/dev/stderr', '/proc/self', '/proc/thread-self'];
 
@@ -91,29 +90,6 @@ export class Disk {
 
   isFolder(path: string): boolean {
     return this.#stat(path)?.isDirectory() === true;
-  }
-
-  /** The files that a path with wildcards stands for. A name that is not known, with more after it, is any depth. */
-  expand(path: string): string[] {
-    const below = (folder: string) =>
-      this.list(folder)
-        .filter((name) => name !== 'node_modules' && name !== '.git')
-        .map((name) => `${folder}/${name}`);
-    const step = (folders: string[], pattern: string) => {
-      if (pattern !== SOME)
-        return folders.flatMap((folder) =>
-          isKnown(pattern)
-            ? `${folder}/${pattern}`
-            : below(folder).filter((each) => mayBeNamed(pattern, baseName(each))),
-        );
-      const all = new Set(folders);
-      for (const folder of all)
-        for (const each of all.size < MAX_FOLDERS ? below(folder) : []) if (this.isFolder(each)) all.add(each);
-      return [...all];
-    };
-    return namesOf(path)
-      .reduce(step, [''])
-      .filter((each) => this.exists(each));
   }
 
   list(folder: string): string[] {

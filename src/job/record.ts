@@ -3,6 +3,7 @@ import { redactor } from '../config/secrets.ts';
 import { isLocked } from '../os/lock.ts';
 import type { Environment, Exit, Guarantee, ProcessDetails, ProcessId } from '../os/types.ts';
 import { readRecord, writeRecord } from '../store/files.ts';
+import type { Leftover } from './leftover.ts';
 
 export const DEFAULT_GRACE_MS = 5000;
 
@@ -34,10 +35,6 @@ export interface JobSpec {
   /** Settings for the keeper's observer of an agent, or of a service. This layer does not look into them. */
   observer?: unknown;
   watch?: unknown;
-}
-
-export interface Leftover extends ProcessDetails {
-  how: 'closed' | 'forced' | 'failed';
 }
 
 export type Outcome = 'exit' | 'crashed' | 'spawn' | 'deadline' | 'silence' | 'memory' | 'stopped' | 'lost';

@@ -4,7 +4,7 @@ import { processKey } from '../os/details.ts';
 import { processes } from '../os/index.ts';
 import { withDescendants } from '../os/lineage.ts';
 import type { Family, Member, ProcessId } from '../os/types.ts';
-import type { Leftover } from './record.ts';
+import type { Leftover } from './leftover.ts';
 
 /** How long a killed process may take to go before it counts as one that could not be stopped. */
 const KILL_PATIENCE_MS = 5000;

@@ -3,7 +3,8 @@ import type { Policy } from '../gate/types.ts';
 import type { WorktreeHost } from '../git/worktree.ts';
 import type { Environment } from '../os/types.ts';
 import type { Lane } from '../plan/plan.ts';
-import type { Failure, Progress, Turn } from './progress.ts';
+import type { Progress } from './progress.ts';
+import type { Failure, Turn } from './turn.ts';
 
 /** All that a lane knows of the world. Whoever drives it provides this. */
 export interface LaneContext {

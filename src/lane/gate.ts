@@ -6,8 +6,9 @@ import { makeFolder } from '../store/home.ts';
 import type { LaneContext } from './context.ts';
 import { environmentOf, folderOf } from './jobs.ts';
 import { lanePaths } from './paths.ts';
-import type { Failure, Progress } from './progress.ts';
+import type { Progress } from './progress.ts';
 import { sandboxSetting } from './sandbox.ts';
+import type { Failure } from './turn.ts';
 
 type Role = 'agent' | 'run' | 'accept' | 'setup';
 

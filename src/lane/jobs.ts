@@ -10,9 +10,10 @@ import { shellCommand } from '../os/programs.ts';
 import type { Environment } from '../os/types.ts';
 import type { LaneContext } from './context.ts';
 import { lanePaths } from './paths.ts';
-import type { Aftermath, Cause, Failure, Progress } from './progress.ts';
+import type { Progress } from './progress.ts';
 import { isSpoken } from './roles.ts';
 import { isolated } from './sandbox.ts';
+import type { Aftermath, Cause, Failure } from './turn.ts';
 
 export interface LaneJob {
   dir: string;

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import type { Lane } from '../plan/plan.ts';
-import { type Failure, feedbackOn, type Progress } from './progress.ts';
+import type { Progress } from './progress.ts';
 import { type Dialogue, UNUSED } from './recovery/dialogue.ts';
 import { objection } from './stages/review.ts';
+import { type Failure, feedbackOn } from './turn.ts';
 
 /** Where a failed or held lane picks up when a person resumes it: in the same worktree and conversation. */
 export function resumedProgress(lane: Lane, progress: Progress, failure: Failure, note?: string): Progress {

@@ -3,7 +3,7 @@ import { leasePort } from '../job/port.ts';
 import { messageOf } from '../store/errors.ts';
 import type { LaneContext, StageRunner } from './context.ts';
 import { laneJobs, lanePaths } from './paths.ts';
-import { type Failure, failed, type Progress, type Stage, type Turn, tryAgain } from './progress.ts';
+import type { Progress, Stage } from './progress.ts';
 import { LaneServices } from './services.ts';
 import { check } from './stages/check.ts';
 import { finish, merge } from './stages/merge.ts';
@@ -11,6 +11,7 @@ import { prepare, setup } from './stages/prepare.ts';
 import { arbitrate, review } from './stages/review.ts';
 import { accept, commit } from './stages/verify.ts';
 import { work } from './stages/work.ts';
+import { type Failure, failed, type Turn, tryAgain } from './turn.ts';
 import { noteByproducts, saveWork } from './workspace.ts';
 
 const STAGES: Record<Stage, StageRunner> = {

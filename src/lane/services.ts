@@ -11,8 +11,9 @@ import { makeFolder } from '../store/home.ts';
 import type { LaneContext } from './context.ts';
 import { environmentOf, folderOf } from './jobs.ts';
 import { lanePaths } from './paths.ts';
-import type { Failure, Progress } from './progress.ts';
+import type { Progress } from './progress.ts';
 import { isolated } from './sandbox.ts';
+import type { Failure } from './turn.ts';
 
 /** A lane does not sit out a long backoff. */
 const MAX_FAILURES = 2;

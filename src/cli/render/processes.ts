@@ -1,8 +1,8 @@
-import type { Leftover } from '../../job/record.ts';
+import type { Leftover } from '../../job/leftover.ts';
 import type { ProcessDetails } from '../../os/types.ts';
 import { oneLine } from './text.ts';
 
-const FATES: Record<Leftover['how'], string> = {
+const DEEDS: Record<Leftover['how'], string> = {
   closed: 'stopped a leftover',
   forced: 'stopped a leftover by force',
   failed: 'could not stop a leftover',
@@ -17,7 +17,7 @@ export function renderProcess({ pid, command, ports }: ProcessDetails): string {
 export function renderAftermath(job: { leftovers: Leftover[]; strangers: ProcessDetails[] }): string[] {
   const leftovers = job.leftovers.toSorted((a, b) => Number(b.how === 'failed') - Number(a.how === 'failed'));
   return [
-    ...shorten(leftovers.map((leftover) => `${FATES[leftover.how]}: ${renderProcess(leftover)}`)),
+    ...shorten(leftovers.map((leftover) => `${DEEDS[leftover.how]}: ${renderProcess(leftover)}`)),
     ...shorten(
       job.strangers.map((each) => `left alone, new in the folder but not provably ours: ${renderProcess(each)}`),
     ),

@@ -6,7 +6,8 @@ import {
   rootCause,
   TimeoutFailure,
 } from '@temporalio/workflow';
-import { type Failure, firstProgress, noted } from '../../lane/progress.ts';
+import { firstProgress } from '../../lane/progress.ts';
+import { type Failure, noted } from '../../lane/turn.ts';
 import type { Lane } from '../../plan/plan.ts';
 import { laneState, type Phase } from '../../wave/core/state.ts';
 import { type Activities, DEFAULT_QUEUE, queueOfWorker, type Ticket, type WaveInput } from '../protocol.ts';

@@ -1,14 +1,8 @@
-import { baseName, parentOf } from '../paths.ts';
-import { ANY, DECODED, derivedFrom, EVERYTHING, FETCHED, isKnown, SOME, withWildcards } from '../unknown.ts';
+import { baseName } from '../paths.ts';
+import { ANY, DECODED, derivedFrom, isKnown, SOME, withWildcards } from '../unknown.ts';
 import { parseArguments } from './options.ts';
+import { readDeep, touch } from './touch.ts';
 import { type Call, forAll, type ProgramReader, type Readers } from './types.ts';
-
-/** Notes a change to a path, and gives the path. Deleting a link leaves its target alone. */
-export function touch({ trace, cwd }: Call, kind: 'write' | 'delete', text: string, deep = false): string {
-  const path = trace.disk.resolve(cwd, text, kind === 'write');
-  if (text !== '' && text !== '-') trace.note({ kind, path, deep: deep || text.endsWith(EVERYTHING) });
-  return path;
-}
 
 const writesOperands =
   (valued = ''): ProgramReader =>
@@ -44,11 +38,6 @@ export const FILE_PROGRAMS: Readers = {
   }),
   ...forAll('dos2unix unix2dos', writesOperands()),
   ...forAll('gcc g++ cc c++ clang clang++ rustc pandoc', writesOption('o')),
-  ...forAll('gzip gunzip bzip2 bunzip2 xz unxz zstd', (call) => {
-    const options = parseArguments(call.args);
-    if (!options.has('c stdout t l')) for (const file of options.operands) touch(call, 'write', file);
-    return call.name.includes('un') || options.has('d') ? derivedFrom(call.input, DECODED) : undefined;
-  }),
   ...forAll('tee sponge', (call) => {
     const options = parseArguments(call.args);
     for (const file of options.operands)
@@ -58,7 +47,6 @@ export const FILE_PROGRAMS: Readers = {
   touch: writesOperands('d t r date reference'),
   truncate: writesOperands('s r size reference'),
   sed,
-  tar,
   sort: (call) => {
     writesOption('o output')(call);
     return parseArguments(call.args, 'k t o').operands.length > 0 ? undefined : call.input;
@@ -71,15 +59,6 @@ export const FILE_PROGRAMS: Readers = {
   dd: (call) => {
     for (const arg of call.args)
       if (arg.startsWith('of=')) call.trace.disk.write(touch(call, 'write', arg.slice(3)), call.input ?? ANY);
-  },
-  zip: (call) => {
-    const [archive = '', ...sources] = parseArguments(call.args, 'x i').operands;
-    touch(call, 'write', archive);
-    readDeep(call, sources);
-  },
-  unzip: (call) => {
-    const options = parseArguments(call.args, 'd');
-    if (!options.has('l p t v Z')) touch(call, 'write', `${options.values('d')[0] ?? '.'}/${SOME}`);
   },
   mktemp: (call) => {
     const options = parseArguments(call.args, 'p suffix');
@@ -145,29 +124,4 @@ function sed(call: Call): void {
   const options = parseArguments(args, 'e f l expression file');
   if (!options.has('i in-place')) return;
   for (const file of options.operands.slice(options.has('e f expression file') ? 0 : 1)) touch(call, 'write', file);
-}
-
-function tar(call: Call): void {
-  const [first = '', ...rest] = call.args;
-  const options = parseArguments(
-    [first.startsWith('-') ? first : `-${first.replace(/f(.*)/, '$1f')}`, ...rest],
-    'f file C directory T X exclude',
-  );
-  const [folder = '.'] = options.values('C directory');
-  if (options.has('x extract') && !options.has('O')) {
-    const { disk } = call.trace;
-    const into = parentOf(touch(call, 'write', `${folder}/${SOME}`));
-    const archives = [
-      call.input,
-      ...options.values('f file').map((file) => disk.written(disk.resolve(call.cwd, file))),
-    ];
-    if (derivedFrom(...archives) === FETCHED) disk.write(into, FETCHED);
-  }
-  if (!options.has('c r u create append')) return;
-  for (const archive of options.values('f file')) touch(call, 'write', archive);
-  readDeep({ ...call, cwd: call.trace.disk.resolve(call.cwd, folder) }, options.operands);
-}
-
-export function readDeep({ trace, cwd }: Call, paths: string[]): void {
-  for (const path of paths) trace.note({ kind: 'read', path: trace.disk.resolve(cwd, path), deep: true });
 }

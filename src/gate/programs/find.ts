@@ -1,7 +1,7 @@
 import { mayBeNamed } from '../paths.ts';
 import { derivedFrom, EVERYTHING, SOME, withWildcards } from '../unknown.ts';
-import { touch } from './files.ts';
 import { parseArguments } from './options.ts';
+import { touch } from './touch.ts';
 import { type Call, forAll, type Readers } from './types.ts';
 
 const NARROWING = /^-(i?name|i?path|i?regex|i?wholename|size|empty|x?type l)$/;

@@ -1,8 +1,8 @@
 import { baseName } from '../paths.ts';
 import { FETCHED, hasOpaquePart, isKnown, SOME } from '../unknown.ts';
-import { touch } from './files.ts';
 import { fetch, isRemote } from './network.ts';
 import { names, parseArguments } from './options.ts';
+import { touch } from './touch.ts';
 import type { Call, Readers } from './types.ts';
 import { runLine } from './wrappers.ts';
 

@@ -1,7 +1,7 @@
 import { DECODED, derivedFrom, originOf } from '../unknown.ts';
-import { touch } from './files.ts';
 import { parseArguments } from './options.ts';
 import { noteExecution, runScript, SHELLS } from './scripts.ts';
+import { touch } from './touch.ts';
 import { type Call, forAll, type ProgramReader, type Readers } from './types.ts';
 
 /** Their source is not shell and is not read. What counts is where it comes from. `inline` names the options that carry it. */

@@ -1,6 +1,7 @@
 import { baseName } from '../paths.ts';
 import { isSystemProgram } from '../places.ts';
 import { derivedFrom, hasOpaquePart, isKnown, originOf, show } from '../unknown.ts';
+import { ARCHIVERS } from './archives.ts';
 import { withoutData } from './data.ts';
 import { FILE_PROGRAMS } from './files.ts';
 import { FIND_PROGRAMS } from './find.ts';
@@ -20,6 +21,7 @@ const READERS = new Map(
   Object.entries({
     ...PRINTERS,
     ...FILE_PROGRAMS,
+    ...ARCHIVERS,
     ...FIND_PROGRAMS,
     ...GIT_PROGRAMS,
     ...INTERPRETERS,

@@ -1,7 +1,7 @@
 import { baseName } from '../paths.ts';
 import { ANY, FETCHED, SOME } from '../unknown.ts';
-import { readDeep, touch } from './files.ts';
 import { parseArguments } from './options.ts';
+import { readDeep, touch } from './touch.ts';
 import { type Call, forAll, type ProgramReader, type Readers } from './types.ts';
 
 const CURL_VALUED =

@@ -1,18 +1,11 @@
-import { baseName, mayBeNamed, namesOf, parentOf } from '../paths.ts';
-import { isKnown, SOME, show, withWildcards } from '../unknown.ts';
-import { touch } from './files.ts';
+import { baseName } from '../paths.ts';
+import { isKnown, SOME } from '../unknown.ts';
 import { node } from './interpreters.ts';
 import { names, parseArguments } from './options.ts';
+import { nearestPackage, runScripts, workspacesOf } from './package-json.ts';
+import { touch } from './touch.ts';
 import { type Call, forAll, type Readers } from './types.ts';
-import { commandLine } from './windows-words.ts';
 import { runLine } from './wrappers.ts';
-
-interface PackageJson {
-  folder: string;
-  name?: unknown;
-  scripts?: Record<string, unknown>;
-  workspaces?: unknown;
-}
 
 const VALUED = 'C prefix dir cwd F filter workspace package p c call registry loglevel';
 const INSTALLS = names('install i ci add clean-install');
@@ -34,7 +27,7 @@ export const PACKAGE_MANAGERS: Readers = {
   ...forAll('npx pnpx bunx uvx', (call) => runPackage(call, call.args)),
   ...forAll('npm-run-all run-s run-p', (call) => {
     for (const line of parseArguments(call.args).operands)
-      runScripts(call, nearestManifest(call, call.cwd), line.split(' ')[0] ?? '', []);
+      runScripts(call, nearestPackage(call, call.cwd), line.split(' ')[0] ?? '', []);
   }),
   corepack: (call) => (/^(npm|pnpm|yarn)\b/.test(call.args[0] ?? '') ? runPackage(call, call.args) : undefined),
 };
@@ -58,7 +51,7 @@ function manager(call: Call): ReturnType<typeof node> {
   if (command === 'version' && rest.length > 0 && name === 'npm' && !/git-tag-version|--json/.test(rest.join()))
     site.run(['git', 'tag', SOME]);
 
-  const nearest = nearestManifest(call, site.cwd);
+  const nearest = nearestPackage(call, site.cwd);
   if (INSTALLS.has(command)) {
     if (options.has('g global')) return undefined;
     touch(site, 'write', 'node_modules');
@@ -103,66 +96,4 @@ function runPackage(call: Call, args: string[]): string | undefined {
         ...rest,
       ])
     : undefined;
-}
-
-/** Reads a script with those that run before and after it. True if there is one by that name. */
-function runScripts(call: Call, manifest: PackageJson | undefined, name: string, args: string[]): boolean {
-  const { trace } = call;
-  const scripts = Object.entries(manifest?.scripts ?? {});
-  const pattern = withWildcards(name);
-  if (scripts.length > 0 && !isKnown(name.replace(/[\ufdd6\ufdd7]/g, '')))
-    trace.note({ kind: 'unresolved', what: `the package script ${show(name)}` });
-  const chosen = scripts.filter(([key]) =>
-    [pattern, `pre${pattern}`, `post${pattern}`].some((each) => mayBeNamed(each, key)),
-  );
-  for (const [key, code] of chosen) {
-    const cwd = manifest?.folder ?? call.cwd;
-    // On Windows, package managers run their scripts with cmd.exe.
-    const [shell, rest] = trace.setting.isWindows ? [trace.kit.cmd, commandLine(args)] : [call.shell, '"$@"'];
-    const line = key === name && args.length > 0 ? `${String(code).trimEnd()} ${rest}` : String(code);
-    trace.inScript(`the package script "${key}"`, `${cwd}\0${key}`, () =>
-      shell(line, { ...call, cwd, runner: call.name, argv: ['sh', ...args] }),
-    );
-  }
-  return chosen.length > 0;
-}
-
-function nearestManifest(call: Call, folder: string): PackageJson | undefined {
-  return (
-    manifestIn(call, folder) ??
-    (folder.length > 1 && folder.startsWith('/') ? nearestManifest(call, parentOf(folder)) : undefined)
-  );
-}
-
-function manifestIn({ trace }: Call, folder: string): PackageJson | undefined {
-  const text = trace.disk.read(`${folder}/package.json`);
-  try {
-    return text === undefined ? undefined : { ...JSON.parse(text.replace(/^\ufeff/, '')), folder };
-  } catch {
-    if (text !== undefined && !isKnown(text))
-      trace.note({ kind: 'unresolved', what: 'the package.json that it writes' });
-    return { folder };
-  }
-}
-
-/** A filter that names no package outright may select any. */
-function workspacesOf(call: Call, root: PackageJson | undefined, filters: string[]): PackageJson[] {
-  if (!root) return [];
-  const { disk } = call.trace;
-  const listed = disk.read(`${root.folder}/pnpm-workspace.yaml`)?.match(/(?<=^\s*-\s*['"]?)[\w./*-]+/gm) ?? [];
-  const declared = Object.values(root.workspaces ?? {}).flat();
-  const step = (folders: string[], pattern: string) =>
-    folders.flatMap((folder) =>
-      disk.list(folder).flatMap((entry) => (mayBeNamed(withWildcards(pattern), entry) ? `${folder}/${entry}` : [])),
-    );
-  const folders = [...listed, ...declared].flatMap((glob) =>
-    namesOf(String(glob))
-      .filter((part) => part !== '.')
-      .reduce(step, [root.folder]),
-  );
-  const all = folders.flatMap((folder) => manifestIn(call, folder) ?? []);
-  const named = all.filter(({ name, folder }) =>
-    filters.some((filter) => filter === name || disk.resolve(root.folder, filter) === folder),
-  );
-  return named.length >= filters.length && filters.length > 0 ? named : all;
 }

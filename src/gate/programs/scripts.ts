@@ -1,4 +1,5 @@
 import { MAX_TEXT_BYTES } from '../disk.ts';
+import { filesMatching } from '../glob.ts';
 import { baseName } from '../paths.ts';
 import { isProjectTool, isSystemProgram } from '../places.ts';
 import { hasOpaquePart, isKnown, originOf, SOME, show } from '../unknown.ts';
@@ -29,8 +30,7 @@ export function readScript<T>(origin: Origin, file: string, args: string[], read
   const { trace, input } = origin;
   const path = noteExecution(origin, file, 'the shell');
   if (isPattern(path))
-    return trace.disk
-      .expand(path)
+    return filesMatching(trace.disk, path)
       .map((each) => readScript(origin, each, args, read))
       .at(-1);
   if (isSystemProgram(path, trace.setting) && !trace.disk.written(path)) return undefined;
@@ -60,8 +60,7 @@ export function runFile(call: Call, file: string): { path: string; interpreter?:
   const path = trace.disk.resolve(cwd, file, false);
   if (isPattern(path))
     return (
-      trace.disk
-        .expand(path)
+      filesMatching(trace.disk, path)
         .map((each) => runFile(call, each))
         .at(-1) ?? { path }
     );

@@ -1,7 +1,7 @@
 import { SOME } from '../unknown.ts';
-import { touch } from './files.ts';
 import { fetch } from './network.ts';
 import { parseArguments } from './options.ts';
+import { touch } from './touch.ts';
 import { type Call, forAll, type Readers } from './types.ts';
 
 const OUTPUT_OPTION = /^--(out|out-?dir|out-?file|output(-dir|-file|-path)?|dest|target(-dir)?|prefix|junit-?xml)$/i;

@@ -5,7 +5,7 @@ import type { Agent } from '../../agents/types.ts';
 import { succeeded } from '../../job/describe.ts';
 import { tailOf } from '../../job/output.ts';
 import { failureOf } from '../jobs.ts';
-import type { Failure } from '../progress.ts';
+import type { Failure } from '../turn.ts';
 import type { CallResult } from './call.ts';
 import type { Trouble } from './policy.ts';
 

@@ -1,10 +1,11 @@
 import { listed } from '../../basics/wording.ts';
 import { tailOf } from '../../job/output.ts';
 import type { LaneContext } from '../context.ts';
-import type { Progress, Turn } from '../progress.ts';
+import type { Progress } from '../progress.ts';
 import { converse } from '../recovery/converse.ts';
 import { isUnderWay } from '../recovery/dialogue.ts';
 import { partAt } from '../roles.ts';
+import type { Turn } from '../turn.ts';
 import { undoReader } from '../workspace.ts';
 import { dossier } from './dossier.ts';
 import { type Ruling, readRuling } from './verdict.ts';

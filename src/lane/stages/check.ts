@@ -10,8 +10,9 @@ import { readRecord } from '../../store/files.ts';
 import type { LaneContext, StageRunner } from '../context.ts';
 import { failureOf, runLaneJob } from '../jobs.ts';
 import { lanePaths, proofFile } from '../paths.ts';
-import { type Failure, failed, type Progress, type Turn, tryAgain } from '../progress.ts';
+import type { Progress } from '../progress.ts';
 import { afterChecks } from '../review/approval.ts';
+import { type Failure, failed, type Turn, tryAgain } from '../turn.ts';
 import { gitOf } from '../workspace.ts';
 
 const FINDINGS_SHOWN = 10;

@@ -7,9 +7,10 @@ import { removeWorktree } from '../../git/worktree.ts';
 import { messageOf } from '../../store/errors.ts';
 import type { LaneContext, StageRunner } from '../context.ts';
 import { holdWhile } from '../hold.ts';
-import { failed, noted, type Progress, type Turn, tryAgain } from '../progress.ts';
+import type { Progress } from '../progress.ts';
 import { isApproved } from '../review/approval.ts';
 import { sandboxFolder } from '../sandbox.ts';
+import { failed, noted, type Turn, tryAgain } from '../turn.ts';
 import { furnish, gitOf, rescueWork, waveTip, worktreeOf } from '../workspace.ts';
 import { checkingTogether } from './verify.ts';
 

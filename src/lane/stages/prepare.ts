@@ -11,8 +11,9 @@ import { holdWhile } from '../hold.ts';
 import { failureOf, runShell } from '../jobs.ts';
 import { handOverMessages } from '../messages.ts';
 import { laneJobs, lanePaths } from '../paths.ts';
-import { failed, noted, type Progress } from '../progress.ts';
+import type { Progress } from '../progress.ts';
 import { holdBack } from '../recovery/converse.ts';
+import { failed, noted } from '../turn.ts';
 import { apartFromUser, furnish, gitOf, noteByproducts, waveTip } from '../workspace.ts';
 import { checking } from './verify.ts';
 

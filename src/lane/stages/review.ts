@@ -1,9 +1,10 @@
 import { inWords } from '../../agents/json.ts';
 import { clipped, firstLine } from '../../basics/wording.ts';
 import type { LaneContext, StageRunner } from '../context.ts';
-import { type Failure, failed, type Progress, type Turn, tryAgain } from '../progress.ts';
+import type { Progress } from '../progress.ts';
 import { anew, type Review } from '../review/approval.ts';
 import { hear } from '../review/hearing.ts';
+import { type Failure, failed, type Turn, tryAgain } from '../turn.ts';
 
 export const review: StageRunner = (context, progress) =>
   hear(context, progress, {

@@ -6,8 +6,9 @@ import { succeeded } from '../../job/describe.ts';
 import type { LaneContext, StageRunner } from '../context.ts';
 import { refusalOf } from '../gate.ts';
 import { failureOf, runShell } from '../jobs.ts';
-import { type Failure, failed, noted, type Progress, tryAgain } from '../progress.ts';
+import type { Progress } from '../progress.ts';
 import { boundTo } from '../review/approval.ts';
+import { type Failure, failed, noted, tryAgain } from '../turn.ts';
 import { unlandedWork } from '../unlanded.ts';
 import {
   apartFromUser,

@@ -3,9 +3,10 @@ import type { LaneContext, StageRunner } from '../context.ts';
 import { refusalOf } from '../gate.ts';
 import { failureOf, runShell } from '../jobs.ts';
 import { saveMessage } from '../messages.ts';
-import { failed, type Progress, type Turn, tryAgain } from '../progress.ts';
+import type { Progress } from '../progress.ts';
 import { promptFor } from '../prompt.ts';
 import { converse } from '../recovery/converse.ts';
+import { failed, type Turn, tryAgain } from '../turn.ts';
 
 const FINISHED = { stage: 'commit', feedback: undefined } as const;
 

@@ -1,16 +1,15 @@
-import { copyFileSync, existsSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { copyFileSync, readFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { sha256 } from '../../basics/hash.ts';
 import { isWithin } from '../../gate/paths.ts';
 import { isSandboxItself, type Mount, sandboxed, shownThroughTmp } from '../../gate/sandbox.ts';
 import { rename } from '../../os/files.ts';
-import type { Environment } from '../../os/types.ts';
 import { makeFolder } from '../../store/home.ts';
 import { homePaths } from '../../store/layout.ts';
 import { maskClock } from '../noise/clock.ts';
 import { maskIds, maskStacks } from '../noise/normalise.ts';
 import type { Bench, Facts, Ran } from '../types.ts';
+import { environmentOfRun } from './environment.ts';
 import { changedPaths, describeFile, stampTree } from './files.ts';
 import type { Workshop } from './workshop.ts';
 
@@ -21,18 +20,6 @@ interface Layout {
   pristine: string;
   stamps: Map<string, string>;
 }
-
-/** Version managers find their toolchains through the home folder, which a run does not get. */
-const TOOLCHAIN_HOMES = {
-  RUSTUP_HOME: '.rustup',
-  CARGO_HOME: '.cargo',
-  PYENV_ROOT: '.pyenv',
-  RBENV_ROOT: '.rbenv',
-  VOLTA_HOME: '.volta',
-  ASDF_DATA_DIR: '.asdf',
-};
-const PERSONAL =
-  /^(XDG_|LC_|LANGUAGE$|FORCE_COLOR$|COLUMNS$|LINES$|OLDPWD$|npm_|NODE_TEST_|(HTTPS?|ALL)_PROXY$|(https?|all)_proxy$)/;
 
 export class CopyBench implements Bench {
   readonly cwd: string;
@@ -56,7 +43,7 @@ export class CopyBench implements Bench {
 
   async run(command: string[], { input, deadline, alsoReadable = [] }: Parameters<Bench['run']>[1] = {}): Promise<Ran> {
     const { settings } = this.#workshop;
-    const env = this.#environment();
+    const env = environmentOfRun(settings, this.#home, this.#tmp);
     const writable = [this.#layout.root, ...this.#watched.map(({ path }) => path)];
     const mounts: Mount[] = [
       { kind: 'writable', path: '/tmp', from: this.#tmp },
@@ -140,26 +127,5 @@ export class CopyBench implements Bench {
 
   close(): void {
     this.#endTurn();
-  }
-
-  #environment(): Environment {
-    const { env, isConfined, scratch } = this.#workshop.settings;
-    const toolchains = Object.entries(TOOLCHAIN_HOMES).map(([name, folder]) => [
-      name,
-      join(env.HOME ?? homedir(), folder),
-    ]);
-    return {
-      ...Object.fromEntries(toolchains.filter(([, path = '']) => existsSync(path))),
-      ...Object.fromEntries(Object.entries(env).filter(([name]) => !PERSONAL.test(name))),
-      ...{
-        TZ: 'UTC',
-        LANG: 'C.UTF-8',
-        LC_ALL: 'C.UTF-8',
-        TERM: 'dumb',
-        HOME: this.#home,
-        TMPDIR: isConfined ? '/tmp' : this.#tmp,
-      },
-      ...{ GIT_CEILING_DIRECTORIES: scratch, npm_config_update_notifier: 'false' },
-    };
   }
 }

@@ -1,12 +1,12 @@
-import { existsSync, statSync } from 'node:fs';
-import { dirname, join, posix } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join, posix } from 'node:path';
 import { inferSetup } from '../../config/setup.ts';
-import { readUserText } from '../../config/text.ts';
 import { tryGit } from '../../git/command.ts';
 import type { Project } from '../../git/project.ts';
 import { quoteCommand } from '../../os/programs.ts';
 import { listFolder } from '../../store/files.ts';
 import { type PackageJson, readPackageJson } from './package-json.ts';
+import { IMPORT, sourcesFrom } from './sources.ts';
 
 /** Only what is surely harmless is `on`. The rest is for a person to look at. */
 export interface Proposal<T> {
@@ -22,8 +22,6 @@ export interface Journeys {
   library?: Proposal<string>;
 }
 
-const MAX_FILES = 200;
-const IMPORT = /(?:\bfrom\s*|\bimport\s*\(?\s*|\brequire\s*\(\s*)['"]([^'"\n]+)['"]/g;
 const SUBCOMMAND =
   /(?:\.command\(\s*|\bcase\s+|\b(?:cmd|command|subcommand|action|argv\[2\])\s*===?\s*)['"]([a-z][\w:-]*)[ '"]/g;
 const ROUTE =
@@ -107,24 +105,6 @@ function libraryEntry({ exports, main }: PackageJson): string | undefined {
     target = choices['.'] ?? choices.import ?? choices.require ?? choices.default;
   }
   return typeof target === 'string' && /^[\w./@-]+\.[cm]?js$/.test(target) ? posix.normalize(target) : undefined;
-}
-
-/** The text of a file and of the project's files that it imports. */
-function sourcesFrom(dir: string, entry: string): string {
-  const files = new Set([join(dir, entry)]);
-  let all = '';
-  for (const file of files) {
-    const read = readUserText(file);
-    if (!('text' in read) || files.size > MAX_FILES) continue;
-    all += `${read.text}\n`;
-    for (const [, name = ''] of read.text.matchAll(IMPORT)) {
-      const candidates = name.startsWith('.')
-        ? ['', '.js', '.ts', '/index.js'].map((ending) => join(dirname(file), name + ending))
-        : [];
-      for (const found of candidates.filter((path) => existsSync(path) && statSync(path).isFile())) files.add(found);
-    }
-  }
-  return all;
 }
 
 async function isIgnored({ dir, repository }: Project, file: string): Promise<boolean> {

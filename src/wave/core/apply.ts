@@ -1,4 +1,4 @@
-import type { Failure } from '../../lane/progress.ts';
+import type { Failure } from '../../lane/turn.ts';
 import type { Lane, Plan } from '../../plan/plan.ts';
 import type { JournalEntry, Reopening, Revision } from './events.ts';
 import { newMeter, setRunning, spentIn } from './meter.ts';

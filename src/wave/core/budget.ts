@@ -1,5 +1,5 @@
 import { formatDuration } from '../../basics/duration.ts';
-import type { Failure } from '../../lane/progress.ts';
+import type { Failure } from '../../lane/turn.ts';
 import type { Budget, Lane, Plan } from '../../plan/plan.ts';
 import type { Outlook } from '../conduct/outlook.ts';
 import { type Meter, type Spent, timeOn } from './meter.ts';

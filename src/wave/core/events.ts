@@ -1,4 +1,5 @@
-import type { Aftermath, Failure, LaneEnd, Progress } from '../../lane/progress.ts';
+import type { Progress } from '../../lane/progress.ts';
+import type { Aftermath, Failure, LaneEnd } from '../../lane/turn.ts';
 import type { Lane } from '../../plan/plan.ts';
 import type { PackedState } from './packed.ts';
 

@@ -1,4 +1,5 @@
-import type { Progress, Turn } from '../../lane/progress.ts';
+import type { Progress } from '../../lane/progress.ts';
+import type { Turn } from '../../lane/turn.ts';
 import type { Lane } from '../../plan/plan.ts';
 import type { WaveEvent } from './events.ts';
 import type { Action } from './scheduler.ts';

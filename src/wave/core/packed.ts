@@ -1,4 +1,4 @@
-import type { Failure } from '../../lane/progress.ts';
+import type { Failure } from '../../lane/turn.ts';
 import type { LaneState, WaveState } from './state.ts';
 
 /** A wave's state as plain JSON. */

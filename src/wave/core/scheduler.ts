@@ -1,4 +1,4 @@
-import type { Failure } from '../../lane/progress.ts';
+import type { Failure } from '../../lane/turn.ts';
 import type { Lane, Plan } from '../../plan/plan.ts';
 import { lanesInOrder } from '../../plan/plan.ts';
 import type { Outlook } from '../conduct/outlook.ts';

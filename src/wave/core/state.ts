@@ -1,4 +1,5 @@
-import type { Aftermath, Failure, Progress } from '../../lane/progress.ts';
+import type { Progress } from '../../lane/progress.ts';
+import type { Aftermath, Failure } from '../../lane/turn.ts';
 import type { Plan } from '../../plan/plan.ts';
 import type { Reopening } from './events.ts';
 import { type Meter, newMeter } from './meter.ts';

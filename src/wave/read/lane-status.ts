@@ -1,22 +1,20 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { ADAPTERS } from '../../agents/adapters/index.ts';
-import { readDigest } from '../../agents/digest.ts';
 import { type TotalUsage, totalUsage } from '../../agents/usage.ts';
 import { type LoggedVerdict, readRefusals } from '../../gate/asking/verdict-log.ts';
 import { laneBranch } from '../../git/refs.ts';
-import { describeEnding } from '../../job/describe.ts';
-import { tailOf } from '../../job/output.ts';
-import { hasKeeper, readJob } from '../../job/record.ts';
 import { lanePaths } from '../../lane/paths.ts';
-import type { Aftermath, Failure, Progress, Stage } from '../../lane/progress.ts';
-import { agentOf, conversationsIn, dialoguesIn, isSpoken, partAt } from '../../lane/roles.ts';
+import type { Progress, Stage } from '../../lane/progress.ts';
+import { agentOf, conversationsIn, dialoguesIn, partAt } from '../../lane/roles.ts';
+import type { Aftermath, Failure } from '../../lane/turn.ts';
 import { quoteCommand } from '../../os/programs.ts';
 import type { Lane } from '../../plan/plan.ts';
 import { type Approval, holdReason } from '../approvals.ts';
 import { progressNow } from '../conduct/outlook.ts';
 import type { LaneState } from '../core/state.ts';
 import type { Wave } from '../wave.ts';
+import { activityOf, fateOf } from './activity.ts';
 
 export interface LaneStatus extends Partial<Failure>, TotalUsage, Aftermath {
   id: string;
@@ -118,29 +116,6 @@ export function laneStatus(wave: Wave, lane: Lane, state: LaneState, facts: Wave
 function stateName({ phase, progress }: LaneState): LaneStatus['state'] {
   if (phase.name !== 'active') return phase.name;
   return progress && VERIFYING.includes(progress.stage) ? 'verifying' : 'running';
-}
-
-function activityOf(wave: Wave, { id, queue }: Lane, progress: Progress): string {
-  if (wave.cluster && !progress.worker) return `waits for a worker${queue ? ` of the queue ${queue}` : ''}`;
-  const { stage, commands } = progress;
-  if (stage === 'setup' || stage === 'accept') return `${stage}: ${commands[0]}`;
-  if (!isSpoken(stage)) return stage;
-  const dir = lanePaths(wave.dir, id).job(progress);
-  const digest = readDigest(dir);
-  const last = digest ? (digest.activity ?? '') : tailOf(dir, 'stdout', 1, 200) || tailOf(dir, 'stderr', 1, 200);
-  return stage === 'work' ? last : [stage, last].filter(Boolean).join(': ');
-}
-
-/** With no conductor, a lane gets no further than the end of its job. */
-function fateOf(wave: Wave, lane: Lane, progress: Progress): string {
-  if (wave.cluster) return 'it goes on in the cluster, and this is the last that was heard of it';
-  const dir = lanePaths(wave.dir, lane.id).job(progress);
-  if (hasKeeper(dir)) return activityOf(wave, lane, progress);
-  const job = readJob(dir);
-  const fate = job
-    ? `its ${progress.stage} ${job.state === 'ended' ? describeEnding(job) : 'lost its keeper'}`
-    : 'nothing of it runs';
-  return `${fate}; it waits for a conductor`;
 }
 
 function conversationCommand(wave: Wave, { task }: Lane, progress: Progress): string | undefined {

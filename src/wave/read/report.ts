@@ -2,6 +2,7 @@ import { formatCost } from '../../agents/usage.ts';
 import { plural, shortCommit } from '../../basics/wording.ts';
 import { type DiffSize, diffSize } from '../../git/diff.ts';
 import { isAncestor } from '../../git/refs.ts';
+import { FATES } from '../../job/leftover.ts';
 import type { Lane } from '../../plan/plan.ts';
 import { laneState } from '../core/state.ts';
 import { JournalReader } from '../journal.ts';
@@ -20,7 +21,6 @@ interface Entry {
 
 const GAP = 'not checked: ';
 const LEFTOVERS_SHOWN = 10;
-const FATES = { closed: 'stopped', forced: 'stopped by force', failed: '**could not be stopped**' };
 
 /** The whole wave in Markdown, for the description of a pull request. */
 export async function morningReport(wave: Wave): Promise<string> {
@@ -101,7 +101,9 @@ function sectionOf({ lane, status }: Entry): string[] {
         .join('')}`,
     ...refusals.map(({ command, rule }) => `Refused by the gate (${rule}): ${code(command)}`),
     refused > refusals.length && `And ${plural(refused - refusals.length, 'earlier refusal')}.`,
-    ...leftovers.slice(0, LEFTOVERS_SHOWN).map(({ command, how }) => `Leftover, ${FATES[how]}: ${code(command)}`),
+    ...leftovers
+      .slice(0, LEFTOVERS_SHOWN)
+      .map(({ command, how }) => `Leftover, ${how === 'failed' ? `**${FATES[how]}**` : FATES[how]}: ${code(command)}`),
     leftovers.length > LEFTOVERS_SHOWN && `And ${leftovers.length - LEFTOVERS_SHOWN} more.`,
     ...notes.filter((note) => !note.startsWith(GAP)).map(prose),
   ].flatMap((fact) => fact || []);

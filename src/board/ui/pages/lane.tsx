@@ -4,16 +4,23 @@ import { formatCost, formatTokens } from '../../../agents/usage.ts';
 import { firstLine } from '../../../basics/wording.ts';
 import type { LaneView, Tab } from '../../views/lane.ts';
 import { useLive } from '../api.ts';
+import { acceptance, check } from '../panels/checks.tsx';
+import { diff } from '../panels/diff.tsx';
+import { gate, policy } from '../panels/gate.tsx';
+import type { Panel } from '../panels/panel.ts';
+import { processes } from '../panels/processes.tsx';
 import { Action, Question } from '../parts/action.tsx';
 import { Remarks } from '../parts/findings.tsx';
 import { Facts, Frame, Head, Prose } from '../parts/frame.tsx';
 import { EditNeeds } from '../parts/needs.tsx';
-import { PANELS, type Panels } from '../parts/tabs.tsx';
 import { clock, Elapsed } from '../parts/time.tsx';
 import { Transcript } from '../parts/transcript.tsx';
 import { wavePath } from '../router.ts';
 
-const TABS: Tab[] = ['transcript', 'diff', 'acceptance', 'check', 'gate', 'processes', 'policy'];
+type Panels = { [Name in Exclude<Tab, 'transcript'>]: Panel<Name> };
+
+const PANELS: Panels = { diff, acceptance, check, gate, processes, policy };
+const TABS = ['transcript', ...Object.keys(PANELS)];
 
 export function LanePage({ base, tab }: { base: string; tab: string }) {
   const [lines, setLines] = useState(300);
@@ -99,13 +106,13 @@ export function LanePage({ base, tab }: { base: string; tab: string }) {
 
 function panel<Name extends keyof Panels>(name: Name, view: LaneView): ComponentChildren {
   const data = view.tabs[name];
-  const panels: Panels = PANELS;
+
   return data === undefined ? (
     <div class="loading" role="status" aria-label="Loading">
       <i />
     </div>
   ) : (
-    panels[name](data as never, view)
+    PANELS[name](data as never, view)
   );
 }
 

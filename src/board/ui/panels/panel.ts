@@ -1,0 +1,5 @@
+import type { ComponentChildren } from 'preact';
+import type { LaneView, Tab, Tabs } from '../../views/lane.ts';
+
+/** What one tab of a lane's page shows. */
+export type Panel<Name extends Tab> = (data: Tabs[Name], view: LaneView) => ComponentChildren;

@@ -1,0 +1,36 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import type { Environment } from '../../os/types.ts';
+import type { WorkshopSettings } from './workshop.ts';
+
+/** Version managers find their toolchains through the home folder, which a run does not get. */
+const TOOLCHAIN_HOMES = {
+  RUSTUP_HOME: '.rustup',
+  CARGO_HOME: '.cargo',
+  PYENV_ROOT: '.pyenv',
+  RBENV_ROOT: '.rbenv',
+  VOLTA_HOME: '.volta',
+  ASDF_DATA_DIR: '.asdf',
+};
+
+const PERSONAL =
+  /^(XDG_|LC_|LANGUAGE$|FORCE_COLOR$|COLUMNS$|LINES$|OLDPWD$|npm_|NODE_TEST_|(HTTPS?|ALL)_PROXY$|(https?|all)_proxy$)/;
+
+/** The caller's variables, without what would make a run depend on who checks, or where. */
+export function environmentOfRun(
+  { env, isConfined, scratch }: WorkshopSettings,
+  home: string,
+  tmp: string,
+): Environment {
+  const toolchains = Object.entries(TOOLCHAIN_HOMES).map(([name, folder]) => [
+    name,
+    join(env.HOME ?? homedir(), folder),
+  ]);
+  return {
+    ...Object.fromEntries(toolchains.filter(([, path = '']) => existsSync(path))),
+    ...Object.fromEntries(Object.entries(env).filter(([name]) => !PERSONAL.test(name))),
+    ...{ TZ: 'UTC', LANG: 'C.UTF-8', LC_ALL: 'C.UTF-8', TERM: 'dumb', HOME: home, TMPDIR: isConfined ? '/tmp' : tmp },
+    ...{ GIT_CEILING_DIRECTORIES: scratch, npm_config_update_notifier: 'false' },
+  };
+}

@@ -1,0 +1,54 @@
+import { firstLine } from '../basics/wording.ts';
+import type { Build } from './builds/build.ts';
+import type { Workshop } from './builds/workshop.ts';
+import type { Judgement } from './compare.ts';
+import type { Leg } from './itinerary.ts';
+import type { Evidence } from './result.ts';
+import { tryUnit } from './trial.ts';
+
+export async function travel(
+  { unit, journeys, isNew }: Leg,
+  reference: Build,
+  change: Build,
+  workshop: Workshop,
+): Promise<Judgement[]> {
+  const judgements = await tryUnit(unit, [...journeys.keys()], reference, change, workshop.settings);
+  return judgements.map((judgement) => {
+    const differences = judgement.explanations.flatMap((each) => each.differences);
+    // A new journey that the reference does not know how to answer is for a new feature.
+    const isFeature =
+      isNew &&
+      differences.some(
+        ({ aspect, before, after }) =>
+          (aspect === 'status' && /^40[45]$/.test(before ?? '') && Number(after) < 500) ||
+          (aspect === 'exit code' && after === '0'),
+      );
+    const explanations = isFeature
+      ? [{ summary: 'a new journey, which the reference does not have', differences, isAdditive: true }]
+      : judgement.explanations;
+    return { ...judgement, explanations, journey: journeys.get(judgement.journey) ?? judgement.journey };
+  });
+}
+
+/** A change that no longer builds is a finding. A reference that does not leaves nothing to compare with. */
+export async function blame(reference: Build, change: Build): Promise<Pick<Evidence, 'journeys' | 'doubts'>> {
+  const [before, after] = await Promise.all(
+    [reference, change].map((build) =>
+      build.ready().then(
+        () => undefined,
+        (error: Error) => error.message,
+      ),
+    ),
+  );
+  if (before || !after)
+    return { journeys: [], doubts: [`Nothing could be compared, since on the reference ${before}`] };
+  const explanation = {
+    summary: `no longer builds: ${firstLine(after)}`,
+    differences: [{ aspect: 'output', before: undefined, after }],
+    seal: 'a crash',
+  };
+  return {
+    journeys: [{ journey: 'build', explanations: [explanation], wasCompared: false, gaps: [], isUnsettled: false }],
+    doubts: ['No journey ran, since the change does not build.'],
+  };
+}

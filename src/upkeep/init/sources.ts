@@ -1,0 +1,25 @@
+import { existsSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { readUserText } from '../../config/text.ts';
+
+const MAX_FILES = 200;
+
+export const IMPORT = /(?:\bfrom\s*|\bimport\s*\(?\s*|\brequire\s*\(\s*)['"]([^'"\n]+)['"]/g;
+
+/** The text of a file and of the project's files that it imports. */
+export function sourcesFrom(dir: string, entry: string): string {
+  const files = new Set([join(dir, entry)]);
+  let all = '';
+  for (const file of files) {
+    const read = readUserText(file);
+    if (!('text' in read) || files.size > MAX_FILES) continue;
+    all += `${read.text}\n`;
+    for (const [, name = ''] of read.text.matchAll(IMPORT)) {
+      const candidates = name.startsWith('.')
+        ? ['', '.js', '.ts', '/index.js'].map((ending) => join(dirname(file), name + ending))
+        : [];
+      for (const found of candidates.filter((path) => existsSync(path) && statSync(path).isFile())) files.add(found);
+    }
+  }
+  return all;
+}
