@@ -20,10 +20,14 @@ const LONGEST: Record<TranscriptEntry['kind'], number> = {
 const FULL_BYTES = 8 * 1024 * 1024;
 const MAX_BYTES = 64 * 1024 * 1024;
 
+const REFUSALS_REMEMBERED = 20;
+
 /** The readable account of a call, which `logs` shows. */
 export class TranscriptWriter {
   readonly #path: string;
   #bytes = 0;
+  /** The CLI hands each of these to the model as the tool's result, which the transcript need not repeat. */
+  readonly #refusals: string[] = [];
 
   constructor(jobDir: string) {
     this.#path = transcriptFile(jobDir);
@@ -32,7 +36,7 @@ export class TranscriptWriter {
 
   add(event: AgentEvent): void {
     const entry = entryOf(event);
-    if (!entry?.text) return;
+    if (!entry?.text || this.#repeatsRefusal(entry)) return;
     const before = this.#bytes;
     if (before >= (entry.kind === 'tool' || entry.kind === 'error' ? MAX_BYTES : FULL_BYTES)) return;
     this.#append(entry);
@@ -43,8 +47,15 @@ export class TranscriptWriter {
   }
 
   refusal(command: string, reason: string): void {
+    if (this.#refusals.push(reason) > REFUSALS_REMEMBERED) this.#refusals.shift();
     const text = `the gate refused \`${command.slice(0, LONGEST.note)}\`. ${reason}`;
     if (this.#bytes < MAX_BYTES) this.#append({ kind: 'error', text });
+  }
+
+  #repeatsRefusal({ kind, text }: TranscriptEntry): boolean {
+    const index = kind === 'result' ? this.#refusals.findIndex((reason) => text.includes(reason)) : -1;
+    if (index >= 0) this.#refusals.splice(index, 1);
+    return index >= 0;
   }
 
   #append({ kind, text }: TranscriptEntry): void {

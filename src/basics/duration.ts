@@ -29,3 +29,16 @@ export function formatDuration(ms: number): string {
   const first = parts.findIndex(Boolean);
   return parts.slice(first, first + 2).join('');
 }
+
+export interface Stretch {
+  startedAt?: string;
+  endedAt?: string;
+  /** The time between its earlier ends and the resumes that followed them. */
+  pausedMs?: number;
+}
+
+/** Empty if it has not started. */
+export function elapsed({ startedAt, endedAt, pausedMs = 0 }: Stretch, now = Date.now()): string {
+  if (!startedAt) return '';
+  return formatDuration(Math.max(0, (endedAt ? Date.parse(endedAt) : now) - Date.parse(startedAt) - pausedMs));
+}

@@ -38,7 +38,16 @@ export async function serveBoard(cwd: string, wantedPort = 0): Promise<{ url: st
   const app = new Hono().use(guard(port, token));
   app.route('/api', readings(places, streams)).route('/api', actions(places, streams));
   app.all('/api/*', (c) =>
-    c.json({ error: { code: 'not-found', message: 'There is no such address.', hint: '' } }, 404),
+    c.json(
+      {
+        error: {
+          code: 'not-found',
+          message: 'There is no such address.',
+          hint: 'Open the board at / and follow its links.',
+        },
+      },
+      404,
+    ),
   );
   for (const [name, type] of Object.entries(ASSETS))
     app.get(`/${name}`, (c) => c.body(asset(name), 200, { 'content-type': `${type}; charset=utf-8` }));

@@ -9,6 +9,7 @@ import { lanePaths } from './paths.ts';
 import type { Progress } from './progress.ts';
 import { sandboxSetting } from './sandbox.ts';
 import type { Failure } from './turn.ts';
+import { RUN_AGAIN } from './turn.ts';
 
 type Role = 'agent' | 'run' | 'accept' | 'setup';
 
@@ -48,5 +49,6 @@ export async function refusalOf(
   if (signal.aborted) return signal.reason;
   if (decision === 'allow') return undefined;
   const quote = redactor(env).text(command).slice(0, LONGEST_QUOTE);
-  return { cause: 'denied', reason: `the gate refused ${SUBJECTS[role]} \`${quote}\`. ${reason}` };
+  const remedy = verdict.decision === 'ask' ? 'Resume the wave to be asked again.' : RUN_AGAIN;
+  return { cause: 'denied', reason: `the gate refused ${SUBJECTS[role]} \`${quote}\`. ${reason}`, remedy };
 }

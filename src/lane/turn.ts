@@ -57,6 +57,10 @@ export interface Turn {
   aftermath?: Aftermath;
 }
 
+/** The remedy for a command that no resume could get past the gate. */
+export const RUN_AGAIN =
+  'A wave keeps its plan and its rules. Change the command, or the gate in nightlane.yaml, and run the plan again.';
+
 export function failed(failure: Failure): Turn {
   return { end: { state: 'failed', failure } };
 }

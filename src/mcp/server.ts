@@ -31,7 +31,7 @@ function register(server: McpServer, tool: Tool, cwd: string): void {
       const text = JSON.stringify(await tool.run(input, { cwd, signal: mcpReq.signal, progress }));
       return { content: [{ type: 'text', text }], structuredContent: JSON.parse(text) };
     } catch (error) {
-      return { content: [{ type: 'text', text: explain(error) }], isError: true };
+      return { content: [{ type: 'text', text: explain(error, tool) }], isError: true };
     }
   });
 }

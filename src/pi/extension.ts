@@ -31,7 +31,7 @@ export function extend(pi: Pi): void {
           if (tool === dispatch) bar.wake(context);
           return saying(JSON.stringify(result), result);
         } catch (error) {
-          throw new Error(explain(error));
+          throw new Error(explain(error, tool));
         }
       },
     });

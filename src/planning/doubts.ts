@@ -1,7 +1,5 @@
 import { inWords } from '../agents/json.ts';
 import { isMapping } from '../basics/json.ts';
-import type { Policy, Setting } from '../gate/types.ts';
-import { foresee } from '../wave/start/foresight.ts';
 import { lanesWithoutAcceptance, type Sketch } from './sketch.ts';
 
 /** Enough of a word to match its other forms. */
@@ -28,11 +26,11 @@ export function splitOutOfScope(items: unknown, task: string): { named: string[]
 }
 
 /** What a person should know before running the plan. */
-export function doubtsAbout(sketch: Sketch, policy: Policy, setting: Omit<Setting, 'role'>): string[] {
+export function doubtsAbout(sketch: Sketch): string[] {
   const unchecked = lanesWithoutAcceptance(sketch).map(
     (id) => `The lane ${id} has no acceptance command, so nothing shows that it did its task. Add "accept".`,
   );
-  const refused = foresee(sketch.plan.lanes, policy, setting).map(({ text }) => text);
+
   const { lanes, defaults } = sketch.document;
   const loosened = [defaults, ...lanes].filter(isMapping).flatMap((fields) => {
     const keys = POWERFUL_KEYS.filter((key) => JSON.stringify(fields).includes(`"${key}":`));
@@ -41,7 +39,7 @@ export function doubtsAbout(sketch: Sketch, policy: Policy, setting: Omit<Settin
       ? `The planner has set ${keys.join(', ')} in ${where}, which can widen what an agent may do. Read that first.`
       : [];
   });
-  return [...unchecked, ...loosened, ...refused];
+  return [...unchecked, ...loosened];
 }
 
 /** The sentences that rule something out. One that heads a list takes the list along. */

@@ -10,13 +10,15 @@ import { ungatedAgents } from '../plan/notes.ts';
 import { NightlaneError } from '../store/errors.ts';
 import { makeHome, realHome } from '../store/home.ts';
 import { resolveBase } from '../wave/start/draft-git.ts';
+import { foresee } from '../wave/start/foresight.ts';
 import { copyProject } from './copy.ts';
 import { doubtsAbout, splitOutOfScope } from './doubts.ts';
 import { draftPanel } from './draft.ts';
 import { checkDestination, type Destination, readTask, writePlan } from './files.ts';
+import { improve } from './improve.ts';
 import { Panel, type PanelOptions } from './panel.ts';
-import { forCritic, forPlanner, forTestWriter } from './questions.ts';
-import { lanesWithoutAcceptance, type Sketch, type Validator, validator } from './sketch.ts';
+import { forPlanner } from './questions.ts';
+import { type Sketch, type Validator, validator } from './sketch.ts';
 
 export interface PlanRequest extends Destination, PanelOptions {
   /** The task, or a file that holds it. */
@@ -61,12 +63,15 @@ export async function makePlan(request: PlanRequest): Promise<Planned> {
       );
     }
 
-    const { sketch, revisions, warnings } = await improve(panel, task, first.value, validate);
+    const { policy, checkout, plan: own } = draft.snapshot;
+    const setting = { cwd: project.dir, folder: checkout, stateHome: realHome(), env };
+    const refusedIn = ({ plan }: Sketch) => foresee(plan.lanes, policy, setting).map(({ text }) => text);
+    const { sketch, revisions, warnings } = await improve(panel, task, first.value, { validate, refusedIn });
     const { named, invented } = splitOutOfScope(sketch.document.outOfScope, task);
     const start = await resolveBase(project, undefined);
     if ('whyNot' in start && sketch.plan.lanes.some(({ place }) => place === 'worktree'))
       warnings.push(`The plan cannot run yet: its lanes need git worktrees, but ${start.whyNot}.`);
-    const { policy, checkout, plan: own } = draft.snapshot;
+
     if (policy.isolation !== 'sandbox')
       warnings.push(
         ...ungatedAgents(own).map(
@@ -74,7 +79,7 @@ export async function makePlan(request: PlanRequest): Promise<Planned> {
             `The agent ${name} planned in a copy of the project, but has no hook: only "isolation: sandbox" keeps it from writing elsewhere.`,
         ),
       );
-    warnings.push(...doubtsAbout(sketch, policy, { cwd: project.dir, folder: checkout, stateHome: realHome(), env }));
+    warnings.push(...doubtsAbout(sketch), ...refusedIn(sketch));
     if (invented.length > 0)
       revisions.push(`Not listed as out of scope, since the task does not say so: ${invented.join('; ')}`);
 
@@ -88,27 +93,6 @@ export async function makePlan(request: PlanRequest): Promise<Planned> {
     const { wave, turns, toolCalls, tokens, cost, knownCost } = panel.status ?? {};
     return { file, plan, lanes, revisions, warnings, wave, turns, toolCalls, tokens, cost, knownCost };
   });
-}
-
-/** A pass that fails costs a warning, never the plan. */
-async function improve(panel: Panel, task: string, first: Sketch, validate: Validator) {
-  let sketch = first;
-  const warnings: string[] = [];
-  if (lanesWithoutAcceptance(sketch).length > 0) {
-    const tested = await panel.ask(forTestWriter(task, sketch, validate));
-    if ('value' in tested) sketch = tested.value;
-    else warnings.push(`The test writer added nothing: ${tested.reason}`);
-  }
-  const critique = await panel.ask(forCritic(task, sketch, validate));
-  if ('reason' in critique)
-    return { sketch, revisions: [], warnings: [...warnings, `The plan has not been reviewed: ${critique.reason}`] };
-  const { findings, revised } = critique.value;
-  if (revised) return { sketch: revised, revisions: findings, warnings };
-  return {
-    sketch,
-    revisions: [],
-    warnings: [...warnings, ...findings.map((each) => `The review of the plan found: ${each}`)],
-  };
 }
 
 /** The agent knows the project by the path of a copy, which will be gone. */

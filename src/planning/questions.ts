@@ -40,10 +40,14 @@ export function forTestWriter(task: string, sketch: Sketch, validate: Validator)
   };
 }
 
-export function forCritic(task: string, sketch: Sketch, validate: Validator): Question<Critique> {
+/** `refused` says which of the plan's commands the gate would stop, and why. */
+export function forCritic(task: string, sketch: Sketch, validate: Validator, refused: string[]): Question<Critique> {
+  const refusals = refused
+    .map((text) => `\n- A command to replace with one that does the same job within the rules. ${text}`)
+    .join('');
   return {
     role: 'plan-review',
-    prompt: fillPrompt('plan-reviewer', { task, plan: JSON.stringify(sketch.document, null, 2) }),
+    prompt: fillPrompt('plan-reviewer', { task, refusals, plan: JSON.stringify(sketch.document, null, 2) }),
     read(object) {
       const findings = [object.findings ?? []].flat().map(inWords).filter(Boolean);
       const plan = planIn(object);

@@ -4,13 +4,13 @@ import { findProject } from '../git/project.ts';
 import { withScratch } from '../job/scratch.ts';
 import { writeAtomic } from '../store/files.ts';
 import { makeHome } from '../store/home.ts';
-import { examine } from './examine.ts';
+import { type Examination, examine } from './examine.ts';
 import { changeHistory, checksFolder, type History } from './history.ts';
 import { chooseReference, requireRepository, shippedCommit } from './reference.ts';
 import { renderReport } from './report.ts';
 import { type CheckResult, conclude, type Evidence } from './result.ts';
 
-export interface CheckRequest {
+export interface CheckRequest extends Pick<Examination, 'onDelay'> {
   cwd: string;
   against?: string;
   only?: string;
@@ -19,13 +19,13 @@ export interface CheckRequest {
 const TREES_REMEMBERED = 100;
 
 /** Runs the same journeys on the reference and on the working tree, and says what differs. */
-export async function check({ cwd, against, only }: CheckRequest): Promise<CheckResult> {
+export async function check({ cwd, against, only, onDelay }: CheckRequest): Promise<CheckResult> {
   const project = requireRepository(findProject(cwd));
   const config = loadValidConfig(project.dir);
   const { commit: reference, chosenBy } = await chooseReference(project, against);
   const home = makeHome();
   const { evidence, ...seen } = await withScratch(home, (scratch) =>
-    examine({ project, config, reference, only, home, scratch }),
+    examine({ project, config, reference, only, home, scratch, onDelay }),
   );
 
   const under = shippedCommit(project.dir) ?? null;

@@ -6,7 +6,7 @@ import { withoutGitLocation } from '../git/command.ts';
 import { resolveCommit } from '../git/refs.ts';
 import { callerEnvironment } from '../os/own-process.ts';
 import { Build, BuildFailure } from './builds/build.ts';
-import { Workshop } from './builds/workshop.ts';
+import { Workshop, type WorkshopSettings } from './builds/workshop.ts';
 import { type GuardCase, tryGuard } from './guards.ts';
 import { planItinerary } from './itinerary.ts';
 import type { GitProject } from './reference.ts';
@@ -24,12 +24,14 @@ export interface Examination {
   lane?: { commit: string; policy: Policy; setup: string[] };
   home: string;
   scratch: string;
+  onDelay?: WorkshopSettings['onDelay'];
 }
 
 const DEADLINE_MS = 60_000;
 
 /** Runs the journeys and the guards, and gives all that was seen. */
-export async function examine({ project, config, reference: commit, only, lane, home, scratch }: Examination) {
+export async function examine(examination: Examination) {
+  const { project, config, reference: commit, only, lane, home, scratch, onDelay } = examination;
   const { repository } = project;
   const trees = treesOf(project, scratch);
   const [tree, referenceTree] = await Promise.all([
@@ -55,6 +57,7 @@ export async function examine({ project, config, reference: commit, only, lane, 
     isConfined,
     confinesBuilds,
     deadline,
+    onDelay,
   });
   const recipeOf = (own: Config | undefined) => ({
     setup: lane?.setup ?? own?.setup ?? config.setup,

@@ -23,9 +23,12 @@ export function defineTool<Input extends z.ZodObject, Output extends z.ZodObject
   return tool;
 }
 
-/** The cause and the next step, for a model to act on. */
-export function explain(error: unknown): string {
-  return plain(error instanceof NightlaneError ? `${error.message}\n${error.hint}` : messageOf(error));
+/** The cause and the next step, for a model to act on. A flag is given the name that the tool has for it. */
+export function explain(error: unknown, tool?: Tool): string {
+  if (!(error instanceof NightlaneError)) return plain(messageOf(error));
+  const keys = Object.keys(tool?.input.shape ?? {});
+  const asArgument = (flag: string, name: string) => (keys.includes(name) ? `"${name}"` : flag);
+  return plain(`${error.message}\n${error.hint}`).replace(/(?<!\S|nightlane .*)--(\w+)\b/g, asArgument);
 }
 
 /** Every byte of an answer stays in the caller's context. */

@@ -73,6 +73,9 @@ describe.concurrent('the MCP server', () => {
       'unknown lane "b"',
     );
     expect((await call('dispatch', { lanes: [{ id: 'a', prompt: 'Go.', args: ['--yolo'] }] })).error).toContain('args');
+    expect((await call('dispatch', { wave: 'plan', lanes: [{ id: 'a', run: 'true' }] })).error).toContain(
+      'Choose another with "wave"',
+    );
     await client.close();
   });
 

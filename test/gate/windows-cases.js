@@ -134,6 +134,8 @@ export const CASES = {
       format d: /q`,
     'deny kill': commands`
       taskkill /f /im node.exe
+      taskkill,/im,node.exe
+      taskkill;/f;/im=node.exe
       cmd /d /s /c "taskkill /f /im node.exe"
       cmd /c "taskkill -im node.exe"
       t^askk"ill" /IM node.exe

@@ -7,6 +7,7 @@ vi.mock('../../src/os/index.ts', () => ({
   processes: { describe: ({ pid }) => ({ pid, command: `process ${pid}`, ports: [] }) },
 }));
 vi.mock('../../src/os/clock.ts', () => ({ monotonicMs: () => Date.now() }));
+vi.mock('node:timers/promises', () => ({ setTimeout: (ms) => new Promise((resolve) => setTimeout(resolve, ms)) }));
 beforeEach(() => vi.useFakeTimers());
 afterEach(() => vi.useRealTimers());
 

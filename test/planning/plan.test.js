@@ -99,7 +99,7 @@ describe.concurrent('plan', () => {
     });
     expect([world.read('plan.yaml'), agent.calls()[1].prompt]).toEqual([
       'mine',
-      expect.stringContaining('Do {{plan}} é.'),
+      expect.stringMatching(/Do \{\{plan}} é\..*A command to replace.*the gate may refuse `git push --force`/s),
     ]);
   });
 

@@ -5,7 +5,7 @@ import * as decide from '../../proof/decide.ts';
 import { selfcheck } from '../../proof/selfcheck.ts';
 import { NightlaneError } from '../../store/errors.ts';
 import { isPerson } from '../../wave/nesting.ts';
-import { type JsonOption, report } from '../print.ts';
+import { type JsonOption, report, warn } from '../print.ts';
 import { renderCheck } from '../render/check.ts';
 import { paint, table } from '../render/text.ts';
 
@@ -15,7 +15,13 @@ export async function check(
   options: JsonOption & { against?: string; only?: string; selfcheck?: boolean },
 ): Promise<void> {
   if (options.selfcheck) return checkTheEngine(options);
-  const result = await runCheck({ cwd: process.cwd(), against: options.against, only: options.only });
+  // Both builds run the same commands.
+  const said = new Set<string>();
+  const onDelay = (what: string) => {
+    if (!said.has(what)) warn(`waiting for ${what}`);
+    said.add(what);
+  };
+  const result = await runCheck({ cwd: process.cwd(), against: options.against, only: options.only, onDelay });
   report(result, options, renderCheck);
   process.exitCode = EXIT_CODES[result.verdict];
 }

@@ -1,5 +1,6 @@
 import { plain } from '../../basics/plain.ts';
 import { formatSize } from '../../basics/size.ts';
+import { listed } from '../../basics/wording.ts';
 import { type Diagnosis, examineMachine } from '../../upkeep/doctor/doctor.ts';
 import { collectGarbage, type GcReport } from '../../upkeep/gc/collect.ts';
 import { refuseInsideLane } from '../../wave/nesting.ts';
@@ -33,7 +34,7 @@ function renderDiagnosis({ ok, checks }: Diagnosis): string {
   ].join('\n');
 }
 
-function renderGc({ dryRun, removed, kept, errors, bytes }: GcReport): string {
+function renderGc({ dryRun, removed, kept, recent, errors, bytes }: GcReport): string {
   const verb = (kind: string) =>
     kind === 'lost-job' || kind === 'service'
       ? dryRun
@@ -48,6 +49,9 @@ function renderGc({ dryRun, removed, kept, errors, bytes }: GcReport): string {
         `${verb(kind)} ${kind} ${name}${bytes ? ` (${formatSize(bytes)})` : ''}: ${reason}${remark ? `\n  ${remark}` : ''}`,
     ),
     ...kept.map(({ kind, name, reason }) => `kept ${kind} ${name}: ${reason}`),
+    ...(recent.length > 0
+      ? [`kept, since retention.waves has not passed: ${listed(recent, 5)}. To discard one: nightlane gc --wave NAME`]
+      : []),
     ...errors.map(({ name, message }) => `could not remove ${name}: ${message}`),
   ];
   const total =

@@ -17,10 +17,12 @@ export function renderApproval({ id, command, reason, expiresAt }: Approval): st
   ].join('\n');
 }
 
-export function renderRefusals({ refusals, refused }: LaneStatus): string[] {
+export function renderRefusals({ refusals, refused, cause }: LaneStatus): string[] {
   const earlier = refused - refusals.length;
+  // The one that ended the lane is its reason already.
+  const others = cause === 'denied' ? refusals.slice(0, -1) : refusals;
   return [
     ...(earlier > 0 ? [`${earlier} earlier refusals are in its logs`] : []),
-    ...refusals.map(({ rule, command }) => `refused (${rule}): ${oneLine(command)}`),
+    ...others.map(({ rule, command }) => `refused (${rule}): ${oneLine(command)}`),
   ];
 }

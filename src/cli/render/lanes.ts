@@ -1,4 +1,5 @@
 import { formatCost, formatTokens, type TotalUsage } from '../../agents/usage.ts';
+import { elapsed } from '../../basics/duration.ts';
 import { plain } from '../../basics/plain.ts';
 import { plural } from '../../basics/wording.ts';
 import type { LaneStatus } from '../../wave/read/lane-status.ts';
@@ -6,7 +7,7 @@ import type { WaveStatus } from '../../wave/read/status.ts';
 import { renderApproval, renderRefusals } from './approvals.ts';
 import { renderAftermath } from './processes.ts';
 import { indent, oneLine, paint, type Style, table } from './text.ts';
-import { elapsed, localTime } from './time.ts';
+import { localTime } from './time.ts';
 
 const STYLES: Record<LaneStatus['state'] | WaveStatus['state'], Style> = {
   waiting: 'dim',
@@ -64,7 +65,7 @@ export function laneNotes(lane: LaneStatus): string {
   const lines = [
     ...lane.approvals.map(renderApproval),
     ...(hasFailed ? evidence : []),
-    ...(lane.cause === 'denied' ? [] : renderRefusals(lane)),
+    ...renderRefusals(lane),
     ...renderAftermath(lane),
     ...overruling(lane),
     ...lane.notes.map(plain),

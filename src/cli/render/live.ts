@@ -75,7 +75,7 @@ export class ScreenDisplay implements Display {
   }
 }
 
-/** Prints a line whenever a lane's state changes, for a log file or a pipe. A reviewer or an arbiter is followed closely. */
+/** Prints a line whenever a lane's state or command changes, for a log file or a pipe. A reviewer or an arbiter is followed closely. */
 export class LineDisplay implements Display {
   readonly #shown = new Map<string, { news: string; at: number }>();
   isTicking = false;
@@ -90,7 +90,7 @@ export class LineDisplay implements Display {
         (lane.resumeAt ?? '') +
         (lane.stopping ? 'stopping' : '') +
         lane.approvals.map(({ id }) => id) +
-        (isJudged(lane) ? lane.activity : '');
+        (isJudged(lane) || lane.stage === 'setup' || lane.stage === 'accept' ? lane.activity : '');
       const last = this.#shown.get(lane.id) ?? { news: 'waiting', at: 0 };
       if (news === last.news && !(isJudged(lane) && Date.now() - last.at >= HEARTBEAT_MS)) continue;
       this.#shown.set(lane.id, { news, at: Date.now() });

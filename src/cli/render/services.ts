@@ -1,7 +1,8 @@
+import { elapsed } from '../../basics/duration.ts';
 import { plain } from '../../basics/plain.ts';
 import type { ServiceStatus } from '../../service/status.ts';
 import { indent, oneLine, paint, type Style, table } from './text.ts';
-import { elapsed, localTime } from './time.ts';
+import { localTime } from './time.ts';
 
 const STYLES: Record<ServiceStatus['state'], Style> = {
   starting: 'cyan',

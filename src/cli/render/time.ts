@@ -1,10 +1,3 @@
-import { formatDuration } from '../../basics/duration.ts';
-
-export function elapsed({ startedAt, endedAt }: { startedAt?: string; endedAt?: string }): string {
-  if (!startedAt) return '';
-  return formatDuration(Math.max(0, (endedAt ? Date.parse(endedAt) : Date.now()) - Date.parse(startedAt)));
-}
-
 export function localTime(iso: string): string {
   const date = new Date(iso);
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace('T', ' ');

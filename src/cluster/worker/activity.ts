@@ -14,6 +14,8 @@ export interface Station {
   client: Client;
   current(): Context;
   say(line: string): void;
+  /** Told which workflow is about to hear of a lane's end. */
+  onEnd(workflowId: string): void;
 }
 
 const HEARTBEAT_MS = 500;
@@ -36,7 +38,8 @@ export function activitiesOf(station: Station): Activities {
       const context = station.current();
       const key = `${ticket.cluster.id}/${ticket.lane.id}`;
       const [stopper, gone] = [new AbortController(), new AbortController()];
-      const line = new Line(station.client, context.info.workflowExecution?.workflowId ?? '', ticket, gone.signal);
+      const workflowId = context.info.workflowExecution?.workflowId ?? '';
+      const line = new Line(station.client, workflowId, ticket, gone.signal);
       const giveUp = () => {
         gone.abort();
         voidTicket(stopper);
@@ -65,6 +68,7 @@ export function activitiesOf(station: Station): Activities {
       );
       running.set(key, { stopper, ended: outcome });
       station.say(`${ticket.wave}/${ticket.lane.id} ${await outcome}`);
+      station.onEnd(workflowId);
       clearInterval(heartbeat);
       gone.abort();
       if (running.get(key)?.stopper === stopper) running.delete(key);

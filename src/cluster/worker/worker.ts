@@ -1,7 +1,6 @@
 import { statSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout as pause } from 'node:timers/promises';
 import { quickHash } from '../../basics/hash.ts';
 import { toName } from '../../config/names.ts';
 import { tryLock } from '../../os/lock.ts';
@@ -13,6 +12,7 @@ import { homePaths } from '../../store/layout.ts';
 import { DEFAULT_QUEUE, queueOfWorker, WORKFLOW_QUEUE } from '../protocol.ts';
 import { connect, settings } from '../temporal.ts';
 import { activitiesOf } from './activity.ts';
+import { untilHeard, watchServer } from './server.ts';
 
 export interface WorkerOptions {
   slots: number;
@@ -54,7 +54,9 @@ export async function serveLanes({ slots, queues = [DEFAULT_QUEUE], signal, say 
     shutdownGraceTime: '24 days',
     maxHeartbeatThrottleInterval: '1s',
   } as const;
-  const activities = activitiesOf({ home, name, slots, client, say, current: () => Context.current() });
+  const reporting = new Set<string>();
+  const onEnd = (workflowId: string) => signal.aborted && reporting.add(workflowId);
+  const activities = activitiesOf({ home, name, slots, client, say, onEnd, current: () => Context.current() });
   const forLanes = await Promise.all(
     [...new Set(queues), queueOfWorker(name)].map((taskQueue) =>
       sdk.Worker.create({ ...common, taskQueue, activities, maxConcurrentActivityTaskExecutions: slots }),
@@ -67,6 +69,7 @@ export async function serveLanes({ slots, queues = [DEFAULT_QUEUE], signal, say 
     workflowBundle: { code: await workflowCode(sdk, home) },
   });
 
+  const stopWatching = watchServer(client, say);
   // Waves are served to the last, since the lanes that drain have to report to them.
   await forWaves.runUntil(async () => {
     const running = forLanes.map((worker) => worker.run());
@@ -75,14 +78,10 @@ export async function serveLanes({ slots, queues = [DEFAULT_QUEUE], signal, say 
     else signal.addEventListener('abort', drain);
     say(`The worker ${name} runs up to ${slots} lanes from ${queues.join(', ')}, on ${connectionOptions.address}.`);
     await Promise.all(running);
-    await waitForReports();
+    await Promise.all([...reporting].map((workflowId) => untilHeard(client, workflowId)));
   });
+  stopWatching();
   await Promise.all([connection.close(), client.connection.close()]);
-}
-
-/** Lets the last lane's end reach its workflow, in case no other worker is there to take it. */
-function waitForReports(): Promise<void> {
-  return pause(1000);
 }
 
 /** Temporal bundles a workflow with its own runtime, which takes seconds, so the result is kept. */

@@ -57,11 +57,11 @@ export function runCommand(place: Place, scope: Scope, line: string): string {
     return '';
   }
 
-  const [first = ''] = /^[a-z]+(?:\.exe)?(?=\/\w+(?:[\s/]|$))|^(?:"[^"]*"?|[^\s"])+/i.exec(line) ?? [];
+  const [first = ''] = /^[a-z]+(?:\.exe)?(?=\/\w+(?:[\s/]|$))|^(?:"[^"]*"?|[^\s",;=])+/i.exec(line) ?? [];
   if (first === '') return '';
   const file = withEnding(place, first.replaceAll('"', ''), 'cmd');
   if (DOCUMENT.test(file) || /\.ps1$/i.test(file)) trace.note({ kind: 'open', target: file });
-  return callAt(place, file).run([file, ...argumentsFor(file, line.slice(first.length))]);
+  return callAt(place, file).run([file, ...argumentsFor(file, line.slice(first.length).replace(/^[,;=]+/, ' '))]);
 }
 
 /** Another cmd gets the rest of the line as it stands, but for one pair of quotes around it. */

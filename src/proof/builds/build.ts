@@ -16,6 +16,7 @@ import { withSharedPackages } from './packages.ts';
 import type { Workshop } from './workshop.ts';
 
 const BUILD_DEADLINE_MS = HOUR;
+const PATIENCE_MS = 3000;
 
 export interface Recipe {
   /** Undefined when it is to be inferred. */
@@ -93,7 +94,7 @@ export class Build {
 
   /** These keep the network and the caller's home, for the sake of registries and their caches. */
   async #step(kind: 'setup' | 'build', command: string, folder: string, cwd: string): Promise<void> {
-    const { env: callers, policy, home, scratch, repository } = this.#workshop.settings;
+    const { env: callers, policy, home, scratch, repository, onDelay } = this.#workshop.settings;
     const env = { ...callers, GIT_CEILING_DIRECTORIES: scratch, HUSKY: '0' };
     const subject = `the ${kind} command \`${command}\``;
     const verdict = judgeCommand(command, policy, {
@@ -106,9 +107,15 @@ export class Build {
     });
     if (verdict.decision !== 'allow') throw new BuildFailure(`the gate refused ${subject}\n${verdict.reason}`);
 
-    const { job, stdout, stderr } = await this.#workshop.undisturbed(() =>
-      this.#workshop.run(this.#confined({ command: shellCommand(command, env), cwd, env }, folder), BUILD_DEADLINE_MS),
-    );
+    const impatience = setTimeout(() => onDelay?.(subject), PATIENCE_MS);
+    const { job, stdout, stderr } = await this.#workshop
+      .undisturbed(() =>
+        this.#workshop.run(
+          this.#confined({ command: shellCommand(command, env), cwd, env }, folder),
+          BUILD_DEADLINE_MS,
+        ),
+      )
+      .finally(() => clearTimeout(impatience));
     const output = `${stdout}${stderr}`.replaceAll(cwd, '.').trimEnd().split('\n').slice(-20).join('\n');
     if (!succeeded(job)) throw new BuildFailure(`${subject} ${describeEnding(job)}\n${output}`);
   }

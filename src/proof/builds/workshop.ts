@@ -28,6 +28,8 @@ export interface WorkshopSettings {
   confinesBuilds: boolean;
   /** Milliseconds, for one run of a journey. */
   deadline: number;
+  /** Hears of a setup or a build that takes long. */
+  onDelay?(what: string): void;
 }
 
 /** What the builds of one check share: its folders, its jobs, and the machine's cores. */

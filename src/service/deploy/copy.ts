@@ -29,7 +29,7 @@ export function putInPlace({ to }: Files, { changed, removed, folders }: Differe
   for (const [path, mode] of folders) mkdirSync(join(to, path), { recursive: true, mode: mode | 0o700 });
   for (const [index, path] of changed.entries()) {
     const place = join(to, path);
-    if (succeeds(() => lstatSync(place).isDirectory()) && !attempt(() => rmdirSync(place)))
+    if (attempt(() => lstatSync(place).isDirectory()) && !succeeds(() => rmdirSync(place)))
       throw new Error(`${place} is now to be a file, and is a folder with files that no sync put there`);
     rename(join(to, STAGING, String(index)), place);
   }

@@ -10,7 +10,7 @@ import { inEveryProject } from '../../store/layout.ts';
 import { findWave } from '../../wave/find.ts';
 import { readWave } from '../../wave/wave.ts';
 import { abandonedScratch, lostJobs, oldCaches, oldJobs, oldVisits, orphanedServices } from './files.ts';
-import { bytesIn, type Kept, type Litter } from './litter.ts';
+import { bytesIn, type Found, type Kept } from './litter.ts';
 import { halfWave, litterOfWave, namedWave } from './waves.ts';
 
 export interface GcRequest {
@@ -26,6 +26,8 @@ export interface GcReport {
   dryRun: boolean;
   removed: (Kept & { path?: string; bytes: number; remark?: string })[];
   kept: Kept[];
+  /** The finished waves that are within their retention. */
+  recent: string[];
   errors: { name: string; message: string }[];
   /** Freed, or in a dry run to be freed. */
   bytes: number;
@@ -35,12 +37,13 @@ export interface GcReport {
 export async function collectGarbage(request: GcRequest): Promise<GcReport> {
   const { dryRun = false, light } = request;
   const home = realHome();
-  const report: GcReport = { dryRun, removed: [], kept: [], errors: [], bytes: 0 };
+  const report: GcReport = { dryRun, removed: [], kept: [], recent: [], errors: [], bytes: 0 };
   const lock = dryRun || !existsSync(home) ? undefined : await awaitLock(join(home, 'gc.lock'));
   try {
     for await (const found of search(home, request, report)) {
       if (!('remove' in found)) {
-        report.kept.push(found);
+        if ('recent' in found) report.recent.push(found.recent);
+        else report.kept.push(found);
         continue;
       }
       const { remove, ...item } = found;
@@ -58,11 +61,7 @@ export async function collectGarbage(request: GcRequest): Promise<GcReport> {
   }
 }
 
-async function* search(
-  home: string,
-  { cwd, wave, light }: GcRequest,
-  { errors }: GcReport,
-): AsyncGenerator<Litter | Kept> {
+async function* search(home: string, { cwd, wave, light }: GcRequest, { errors }: GcReport): AsyncGenerator<Found> {
   if (wave !== undefined) return yield await namedWave(findWave(cwd, wave));
   const { retention } = loadValidConfig(findProject(cwd).dir);
   const trying = async <T>(name: string, find: () => T[] | Promise<T[]>) => {

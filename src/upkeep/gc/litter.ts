@@ -18,6 +18,13 @@ export interface Litter {
 /** What is old enough to go, and stays. */
 export interface Kept extends Pick<Litter, 'kind' | 'name' | 'reason'> {}
 
+/** A finished wave that is not old enough to go. */
+export interface Recent {
+  recent: string;
+}
+
+export type Found = Litter | Kept | Recent;
+
 /** Links count as themselves, and are never followed. */
 export function bytesIn(path: string): number {
   const entry = attempt(() => lstatSync(path));

@@ -10,11 +10,11 @@ import { removeAll } from '../../store/files.ts';
 import { pending } from '../../wave/inbox.ts';
 import { JournalReader } from '../../wave/journal.ts';
 import type { Wave } from '../../wave/wave.ts';
-import { expiry, type Kept, type Litter, modifiedAt } from './litter.ts';
+import { expiry, type Found, type Litter, modifiedAt } from './litter.ts';
 import { WaveWork } from './work.ts';
 
 /** A finished wave once it is old and merged, by its own project's retention; until then, its spent worktrees. */
-export async function litterOfWave(wave: Wave): Promise<(Litter | Kept)[]> {
+export async function litterOfWave(wave: Wave): Promise<Found[]> {
   const journal = new JournalReader(wave);
   const { endedAt } = journal.state;
   if (!endedAt || hasCrew(wave)) return [];
@@ -30,9 +30,9 @@ export async function litterOfWave(wave: Wave): Promise<(Litter | Kept)[]> {
       { kind: 'wave', name, path: wave.dir, reason: `it ended ${age}`, remove: () => discard(wave, journal, work) },
     ];
 
-  const found: (Litter | Kept)[] = obstacle
+  const found: Found[] = obstacle
     ? [{ kind: 'wave', name, reason: `${obstacle}. To discard it: nightlane gc --wave ${wave.name}` }]
-    : [];
+    : [{ recent: name }];
   for (const worktree of work.worktrees) {
     if (!(await work.isSpent(worktree))) continue;
     const remove = () => whileStill(wave, journal, () => work.removeWorktree(worktree));

@@ -1,6 +1,8 @@
 import { stringify } from 'yaml';
 import type { Journeys, Proposal } from './journeys.ts';
 
+const WHY_OFF = '   # off: it imports packages or can act on the system, and its exports would be called';
+
 /** The text of a new nightlane.yaml. */
 export function template(programs: string[], journeys: Journeys): string {
   const setup = journeys.setup ? `setup: ${journeys.setup}` : '# setup: ./setup.sh';
@@ -35,7 +37,7 @@ function checkLines({ build, commands, server, library }: Journeys): string[] {
       ({ value: { name, run }, on }) => `  ${unless(on)}- { name: ${scalar(name)}, run: ${scalar(run)} }`,
     ),
     ...(server ? serverLines(server) : []),
-    ...(library ? [`${unless(library.on)}libraries: [${scalar(library.value)}]`] : []),
+    ...(library ? [`${unless(library.on)}libraries: [${scalar(library.value)}]${library.on ? '' : WHY_OFF}`] : []),
   ];
 }
 

@@ -1,3 +1,4 @@
+import type { Stretch } from '../../basics/duration.ts';
 import type { Failure } from '../../lane/turn.ts';
 import type { Lane, Plan } from '../../plan/plan.ts';
 import type { JournalEntry, Reopening, Revision } from './events.ts';
@@ -12,16 +13,18 @@ export function apply(state: WaveState, entry: JournalEntry): void {
   if ('request' in entry && entry.request) state.answered.add(entry.request);
   state.serial = entry.serial ?? state.serial;
   if ('lane' in entry) applyToLane(state, entry);
-  else if (entry.type === 'submitted') Object.assign(state, { workflow: entry.workflow, endedAt: undefined });
-  else if (entry.type === 'restored') restore(state, entry.state);
+  else if (entry.type === 'submitted') {
+    state.workflow = entry.workflow;
+    goOn(state, entry.at);
+  } else if (entry.type === 'restored') restore(state, entry.state);
   else if (entry.type === 'conductor-started') Object.assign(state, { conductor: entry.pid, missing: entry.missing });
   else if (entry.type === 'stopped') for (const id of entry.lanes) laneState(state, id).stop ??= STOPPED;
   else if (entry.type === 'resumed') reopen(state, entry.lanes, entry);
   else if (entry.type === 'refused') state.refused.set(entry.request, entry);
-  else if (entry.type === 'added') add(state, entry.added);
+  else if (entry.type === 'added') add(state, entry.added, entry.at);
   else if (entry.type === 'edited') {
     state.plan = revised(state.plan, entry);
-    reopen(state, entry.released, {});
+    reopen(state, entry.released, { at: entry.at });
   } else if (entry.type === 'warning') state.warnings.add(entry.text);
   else if (entry.type === 'wave-standby') {
     state.announced = entry.resumeAt;
@@ -79,7 +82,7 @@ function phaseAfter(entry: Exclude<Extract<JournalEntry, { lane: string }>, { ty
 }
 
 /** A person who resumes work that ran out of budget grants that budget anew. */
-function reopen(state: WaveState, ids: string[], { note, approvedBy, feedback }: Reopening): void {
+function reopen(state: WaveState, ids: string[], { at, note, approvedBy, feedback }: Reopening & { at: string }): void {
   const lanes = ids.map((id) => laneState(state, id));
   const ranOut = lanes.filter(({ phase }) => phase.name === 'failed' && phase.failure.cause === 'budget');
   for (const lane of ranOut) lane.meter = newMeter(spentIn([lane]));
@@ -88,10 +91,12 @@ function reopen(state: WaveState, ids: string[], { note, approvedBy, feedback }:
     const { phase } = lane;
     const resumedFrom = phase.name === 'failed' || phase.name === 'held' ? phase.failure : undefined;
     lane.phase = { name: 'waiting', resumedFrom, ...(phase.name !== 'skipped' && { note, approvedBy, feedback }) };
-    lane.stop = lane.endedAt = undefined;
+    lane.stop = undefined;
+    if (lane.startedAt) goOn(lane, at);
+    else lane.endedAt = undefined;
   }
   if (lanes.length === 0) return;
-  state.endedAt = undefined;
+  goOn(state, at);
   state.barred.clear();
 }
 
@@ -108,9 +113,14 @@ function restore(state: WaveState, packed: PackedState): void {
   Object.assign(state, unpack(packed), { plan: revised(whole, { changed, order }), warnings: state.warnings });
 }
 
-function add(state: WaveState, lane: Lane): void {
+function add(state: WaveState, lane: Lane, at: string): void {
   const { lanes, order } = state.plan;
   state.plan = { ...state.plan, lanes: [...lanes, lane], order: [...order, lanes.length] };
   state.lanes.set(lane.id, { ...unstarted(), stop: lane.follows ? laneState(state, lane.follows).stop : undefined });
-  state.endedAt = undefined;
+  goOn(state, at);
+}
+
+function goOn(stretch: Stretch, at: string): void {
+  if (stretch.endedAt) stretch.pausedMs = (stretch.pausedMs ?? 0) + Date.parse(at) - Date.parse(stretch.endedAt);
+  stretch.endedAt = undefined;
 }

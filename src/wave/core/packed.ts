@@ -3,7 +3,7 @@ import type { LaneState, WaveState } from './state.ts';
 
 /** A wave's state as plain JSON. */
 export interface PackedState
-  extends Pick<WaveState, 'plan' | 'meter' | 'notices' | 'announced' | 'endedAt' | 'serial'> {
+  extends Pick<WaveState, 'plan' | 'meter' | 'notices' | 'announced' | 'endedAt' | 'pausedMs' | 'serial'> {
   lanes: [string, LaneState][];
   answered: string[];
   refused: [string, { message: string; hint: string }][];

@@ -1,3 +1,4 @@
+import type { Stretch } from '../../basics/duration.ts';
 import type { Progress } from '../../lane/progress.ts';
 import type { Aftermath, Failure } from '../../lane/turn.ts';
 import type { Plan } from '../../plan/plan.ts';
@@ -11,15 +12,13 @@ export type Phase =
   | { name: 'done' }
   | { name: 'held' | 'failed' | 'skipped'; failure: Failure };
 
-export interface LaneState extends Aftermath {
+export interface LaneState extends Aftermath, Stretch {
   phase: Phase;
   /** Absent until the lane first starts. */
   progress?: Progress;
   /** Set when the lane must stop, to the failure that it will end on. */
   stop?: Failure;
   meter: Meter;
-  startedAt?: string;
-  endedAt?: string;
 }
 
 /** Something that the `notify` command is to hear of. */
@@ -29,7 +28,7 @@ export interface Notice {
   reason?: string;
 }
 
-export interface WaveState {
+export interface WaveState extends Omit<Stretch, 'startedAt'> {
   plan: Plan;
   lanes: Map<string, LaneState>;
   answered: Set<string>;
@@ -47,7 +46,6 @@ export interface WaveState {
   serial: number;
   missing: string[];
   warnings: Set<string>;
-  endedAt?: string;
 }
 
 export function initialState(plan: Plan): WaveState {

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { ADAPTERS } from '../../agents/adapters/index.ts';
 import { type TotalUsage, totalUsage } from '../../agents/usage.ts';
+import type { Stretch } from '../../basics/duration.ts';
 import { type LoggedVerdict, readRefusals } from '../../gate/asking/verdict-log.ts';
 import { laneBranch } from '../../git/refs.ts';
 import { lanePaths } from '../../lane/paths.ts';
@@ -16,7 +17,7 @@ import type { LaneState } from '../core/state.ts';
 import type { Wave } from '../wave.ts';
 import { activityOf, fateOf } from './activity.ts';
 
-export interface LaneStatus extends Partial<Failure>, TotalUsage, Aftermath {
+export interface LaneStatus extends Partial<Failure>, TotalUsage, Aftermath, Stretch {
   id: string;
   state: 'waiting' | 'running' | 'held' | 'standby' | 'verifying' | 'done' | 'failed' | 'skipped';
   resumeAt?: string;
@@ -25,8 +26,7 @@ export interface LaneStatus extends Partial<Failure>, TotalUsage, Aftermath {
   needs: string[];
   attempts: number;
   resumes: number;
-  startedAt?: string;
-  endedAt?: string;
+
   /** While the lane is live. */
   stage?: Stage;
   /** Why its last attempt did not pass. */
@@ -68,7 +68,7 @@ const LONGEST_REFUSED = 300;
 
 export function laneStatus(wave: Wave, lane: Lane, state: LaneState, facts: WaveFacts): LaneStatus {
   const { isCrewed } = facts;
-  const { phase, progress, leftovers, strangers, notes, startedAt, endedAt } = state;
+  const { phase, progress, leftovers, strangers, notes, startedAt, endedAt, pausedMs } = state;
   const latest = progressNow(wave, lane, state);
   const writer = partAt(lane, latest, 'work');
   // The journal hears of a question only from a conductor, and there may be none.
@@ -91,6 +91,7 @@ export function laneStatus(wave: Wave, lane: Lane, state: LaneState, facts: Wave
     services: phase.name === 'active' ? progress?.services : undefined,
     startedAt,
     endedAt,
+    pausedMs,
     activity: phase.name === 'active' && progress ? (isCrewed ? activityOf : fateOf)(wave, lane, progress) : undefined,
     worker: progress?.worker,
     agent: writer && agentOf(writer).name,

@@ -1,4 +1,5 @@
 import { type TotalUsage, totalUsage } from '../../agents/usage.ts';
+import type { Stretch } from '../../basics/duration.ts';
 import { waveBranch } from '../../git/refs.ts';
 import { hasCrew } from '../../job/crew.ts';
 import { approvalsOf } from '../approvals.ts';
@@ -10,7 +11,7 @@ import type { Wave } from '../wave.ts';
 import { type LaneStatus, laneStatus } from './lane-status.ts';
 
 /** The one value that the terminal and `--json` both show. */
-export interface WaveStatus extends TotalUsage {
+export interface WaveStatus extends TotalUsage, Stretch {
   wave: string;
   state: 'running' | 'standby' | 'interrupted' | 'done' | 'failed';
   /** When the first lane wakes, if all that can run stand by. */
@@ -20,7 +21,7 @@ export interface WaveStatus extends TotalUsage {
   base: string | null;
   project: string;
   startedAt: string;
-  endedAt?: string;
+
   /** The pid of the latest conductor, while the wave has one. */
   conductor?: number;
   /** The id of its latest workflow, if it runs on a cluster. */
@@ -55,6 +56,7 @@ export function waveStatus(wave: Wave, journal = new JournalReader(wave)): WaveS
     project: wave.project,
     startedAt: wave.startedAt,
     endedAt: state.endedAt,
+    pausedMs: state.pausedMs,
     conductor: isCrewed && !state.endedAt ? state.conductor : undefined,
     ...waveUsage(lanes),
     workflow: state.workflow,

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import { formatDuration } from '../../../basics/duration.ts';
+import { elapsed, type Stretch } from '../../../basics/duration.ts';
 
 /** The time, renewed every second while `isTicking`. */
 export function useNow(isTicking: boolean): number {
@@ -11,9 +11,9 @@ export function useNow(isTicking: boolean): number {
   return Date.now();
 }
 
-export function Elapsed({ startedAt, endedAt }: { startedAt?: string; endedAt?: string }) {
-  const now = useNow(startedAt !== undefined && endedAt === undefined);
-  return startedAt ? formatDuration(Math.max(0, (endedAt ? Date.parse(endedAt) : now) - Date.parse(startedAt))) : null;
+export function Elapsed(stretch: Stretch) {
+  const now = useNow(stretch.startedAt !== undefined && stretch.endedAt === undefined);
+  return elapsed(stretch, now) || null;
 }
 
 /** The clock time, with the day unless that is today. */
