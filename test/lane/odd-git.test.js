@@ -1,6 +1,8 @@
 import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { withFakeClaude } from '../support/fake-agent.js';
+import { fakeGit } from '../support/fake-git.js';
 import { afterLanding, landed, unjudged } from '../support/waves.js';
 import { test, waitFor } from '../support/world.js';
 
@@ -117,4 +119,14 @@ describe.concurrent('a lane lands', () => {
     await world.run([{ id: 'a', write: true, run: 'mkdir new; touch new/c' }]);
     expect(landed(world)).toEqual(['new/c']);
   });
+});
+
+test('a git that is killed while it identifies the project is an error, and makes no plain folder of it', async ({
+  world,
+}) => {
+  world.commit();
+  fakeGit(world, 'kill -KILL $$');
+  const { code, error } = await world.run([{ id: 'a', run: 'touch ran' }]);
+  expect([code, error]).toMatchObject([1, { code: 'git', message: expect.stringContaining('killed by SIGKILL') }]);
+  expect([world.has('ran'), world.has(join(world.state, 'projects'))]).toEqual([false, false]);
 });
