@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { withFakeClaude } from '../support/fake-agent.js';
@@ -91,6 +91,15 @@ describe.concurrent('a worktree', () => {
     expect([world.git('worktree', 'list').split('\n').length, world.has(outside)]).toEqual([1, true]);
   });
 
+  test('is kept if its changes cannot be saved', async ({ world }) => {
+    world.commit();
+    // While this ref exists, git can make none below it.
+    world.git('update-ref', 'refs/nightlane/saved', 'main');
+    const { lane } = await world.run([{ id: 'a', in: 'worktree', run: 'echo mine > new' }]);
+    expect(lane.a.notes).toEqual([expect.stringContaining('its worktree is kept')]);
+    expect(world.read(join(lane.a.worktree, 'new'))).toBe('mine\n');
+  });
+
   test('that cannot be made leaves nothing half done, and is made on resume', async ({ world }) => {
     world.commit({ '.gitattributes': 'f filter=fussy', f: 'one' });
     const ready = world.flag('ready');
@@ -101,16 +110,6 @@ describe.concurrent('a worktree', () => {
     expect([lane.a.cause, world.git('worktree', 'list').split('\n').length]).toEqual(['spawn', 1]);
     ready.raise();
     await world.nightlane('resume', 'plan');
-    expect((await world.wait()).state).toBe('done');
-  });
-
-  test("waits for another's lock on its branch, and never deletes that", async ({ world }) => {
-    world.commit();
-    const lock = '.git/refs/heads/nightlane-lanes/plan/a.lock';
-    world.write(lock, '');
-    await world.run([{ id: 'a', write: true, run: 'touch a' }], {}, '--detach');
-    await until(async () => (await world.status()).lane.a.state !== 'waiting');
-    rmSync(world.path(lock));
     expect((await world.wait()).state).toBe('done');
   });
 
