@@ -8,7 +8,7 @@ import { recoverLostJobs } from '../../src/job/recover.ts';
 import { openJob } from '../../src/job/registry.ts';
 import { runJob, stopJob } from '../../src/job/run.ts';
 import { needLinux, numberIn, STAY } from '../support/jobs.js';
-import { DIST, isAlive, test } from '../support/world.js';
+import { DIST, isAlive, test, until } from '../support/world.js';
 
 // The sources have no keeper beside them, so it is taken from the build.
 vi.mock('../../src/os/own-process.ts', () => ({
@@ -29,6 +29,8 @@ function specOf(world, script, more) {
     ...more,
   };
 }
+
+const bytesIn = (dir) => readdirSync(dir).reduce((sum, file) => sum + statSync(join(dir, file)).size, 0);
 
 describe.concurrent('a detached job', () => {
   test.for([
@@ -84,12 +86,20 @@ describe.concurrent('a detached job', () => {
   test('keeps the head and the tail of its output, and states the cut', async ({ world }) => {
     const spec = specOf(world, `echo first; head -c ${10 * SEGMENT_BYTES} /dev/zero; echo; echo last`);
     await runJob(spec);
-    const stored = readdirSync(spec.dir).reduce((sum, file) => sum + statSync(join(spec.dir, file)).size, 0);
-    expect(stored).toBeLessThan(3 * SEGMENT_BYTES);
+    expect(bytesIn(spec.dir)).toBeLessThan(3 * SEGMENT_BYTES);
     const text = Buffer.concat([...new OutputReader(spec.dir, 'stdout').readNew()]).toString();
     expect(text.replace(/\0+/g, '…')).toBe(
       `first\n…\n[nightlane cut ${8 * SEGMENT_BYTES} bytes of output here]\n…\nlast\n`,
     );
+  });
+
+  test('has its output capped while it still runs', async ({ world }) => {
+    const spec = specOf(world, `head -c ${10 * SEGMENT_BYTES} /dev/zero; echo; echo last; exec sleep 50`);
+    const running = runJob(spec);
+    await until(() => tailOf(spec.dir, 'stdout', 1) === 'last');
+    expect(bytesIn(spec.dir)).toBeLessThan(3 * SEGMENT_BYTES);
+    stopJob(spec.dir);
+    expect((await running).outcome).toBe('stopped');
   });
 
   test('whose pids now belong to another process has that process left alone', async ({ world }) => {
