@@ -44,6 +44,21 @@ describe.concurrent('gc', () => {
     expect([lane.a, lane.b].map(({ worktree }) => world.has(worktree))).toEqual([false, true]);
   });
 
+  test("keeps a done lane's branch if the wave's was merged without that work", async ({ world }) => {
+    world.commit({ 'nightlane.yaml': { retention: { waves: 0 } } });
+    const { lane } = await world.run([
+      { id: 'a', write: true, run: 'touch a' },
+      { id: 'b', write: true, needs: ['a'], run: 'touch b' },
+    ]);
+    world.git('branch', '--force', 'nightlane/plan', lane.a.branch);
+    world.git('merge', 'nightlane/plan');
+    expect(await world.json('gc')).toMatchObject({
+      removed: [],
+      kept: [{ reason: expect.stringContaining(`${lane.b.branch} is not merged`) }],
+    });
+    expect(world.git('diff', '--name-only', 'main', lane.b.branch)).toBe('b');
+  });
+
   test('stops a lost job, and removes old jobs and caches', async ({ world }) => {
     const client = world.start(['exec', '--', 'sleep', '50'], { stdio: 'ignore' });
     const { keeper, processes } = await until(async () =>
