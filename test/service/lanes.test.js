@@ -1,9 +1,9 @@
 import { describe, expect } from 'vitest';
 import { canSandbox } from '../../src/gate/sandbox.ts';
 import { fakeAgent } from '../support/fake-agent.js';
-import { SERVER, withServices } from '../support/services.js';
+import { answerAt, SERVER, withServices } from '../support/services.js';
 import { killCrew, landed } from '../support/waves.js';
-import { BIN, skipUnless, test, until, waitFor } from '../support/world.js';
+import { BIN, isAlive, skipUnless, test, until, waitFor } from '../support/world.js';
 
 const web = { run: 'touch pidfile; ANSWER=$(cat answer) exec node server.cjs', port: 3000, backoff: 0 };
 const ASK = 'node ask.cjs';
@@ -37,6 +37,33 @@ describe.concurrent("a lane's service", () => {
       expect((await world.json('ps')).jobs).toEqual([]);
     },
   );
+
+  test("has a port of its own, runs beside another lane's, and ends without touching that", async ({ world }) => {
+    withServices(world, {
+      web: { run: 'exec node server.cjs', port: 3000 },
+      api: { run: 'exec node server.cjs', port: 3001 },
+    });
+    world.commit();
+    const [a, b] = ['a', 'b'].map((id) => ({ id, ports: world.flag(`${id}-ports`), go: world.flag(`${id}-go`) }));
+    const tell = 'printenv NIGHTLANE_SERVICE_WEB_PORT NIGHTLANE_SERVICE_API_PORT';
+    const lanes = [a, b].map(({ id, ports, go }) => ({
+      id,
+      in: 'worktree',
+      services: ['web', 'api'],
+      run: `${tell} > ${ports.path}; ${waitFor(go)}`,
+    }));
+    await world.run(lanes, {}, '--detach');
+    await until(() => a.ports.lines().length + b.ports.lines().length === 4);
+    const serversOf = ({ ports }) => Promise.all(ports.lines().map(answerAt));
+    const [ofA, ofB] = [await serversOf(a), await serversOf(b)];
+    expect(new Set([...ofA, ...ofB]).size).toBe(4);
+
+    a.go.raise();
+    await until(async () => (await world.status()).lane.a.state === 'done');
+    expect([ofA.filter(isAlive), await serversOf(b)]).toEqual([[], ofB]);
+    b.go.raise();
+    expect([(await world.wait()).state, ofB.filter(isAlive)]).toEqual(['done', []]);
+  });
 
   test('is named to the agent, who is told when its work has broken it', async ({ world }) => {
     const body = `await begin(); fs.writeFileSync('server.cjs', call === 1 ? 'throw new Error("typo")' : ${JSON.stringify(`${SERVER} `)}); await succeed();`;

@@ -22,6 +22,14 @@ describe.concurrent('doctor', () => {
     expect(stdout).toMatch(/ok +ownership +subreaper.*ok +agent claude +9\.8\.7.*note +agent codex +not found/s);
   });
 
+  test('shows how much disk the state takes, and points to gc when space is low', async ({ world }) => {
+    world.write(join(world.state, 'cache/large'), Buffer.alloc(3e6, 1));
+    world.write('nightlane.yaml', { minFreeDisk: '900 PB' });
+    expect((await world.nightlane('doctor')).stdout).toMatch(
+      /problem +disk +\S+ holds 3(\.\d)? MB, with .* free, so new lanes are held\n.*nightlane gc --dry-run/,
+    );
+  });
+
   test('exits 1 for what needs a person, with commands that work', async ({ world }) => {
     const { run } = withServices(world, { db: { run: 'echo no; false', errors: { match: 'no', class: 'fatal' } } });
     await run('up');
