@@ -1,6 +1,10 @@
 #!/usr/bin/env node
-import { main } from '../cli/main.ts';
+import { shortcutFor } from '../cli/shortcuts.ts';
+import { runHook } from '../gate/hook/quick-start.ts';
 
 const args = process.argv.slice(2);
+const shortcut = shortcutFor(args);
 process.title = ['nightlane', ...args].join(' ');
-void main(args);
+
+if (shortcut === 'hook') void runHook(args[2] ?? '');
+else require(`${__dirname}/cli-${shortcut ?? 'all'}.cjs`);

@@ -1,5 +1,4 @@
 import type { CommanderError } from 'commander';
-import { runHook } from '../gate/hook/quick-start.ts';
 import { errnoOf } from '../os/errno.ts';
 import { messageOf, NightlaneError } from '../store/errors.ts';
 import { printError } from './print.ts';
@@ -7,10 +6,12 @@ import { printError } from './print.ts';
 /** As in GNU timeout, so that it cannot be taken for an exit code of the command. */
 const EXEC_FAILED = 125;
 
-export async function main(args: string[]): Promise<void> {
+/** Runs a command on this process's arguments, and turns its failure into a message and an exit code. */
+export async function main(run: (args: string[]) => Promise<unknown>): Promise<void> {
+  const args = process.argv.slice(2);
   const [command] = args;
   try {
-    await dispatch(args);
+    await run(args);
   } catch (thrown) {
     if (isParserError(thrown) && thrown.exitCode === 0) return;
     const error = explain(thrown, command);
@@ -18,23 +19,6 @@ export async function main(args: string[]): Promise<void> {
     printError(error, ownArgs.includes('--json'));
     process.exitCode = command === 'exec' ? EXEC_FAILED : error.isUsage ? 2 : 1;
   }
-}
-
-async function dispatch(args: string[]): Promise<void> {
-  const [command, separator, ...rest] = args;
-  // `exec` stands before other commands all day. With no option to parse, it need not wait for the parser to load.
-  if (command === 'exec' && separator === '--' && rest.length > 0)
-    return (await import('./commands/exec.ts')).exec(rest, {});
-  // So does the hook.
-  const [agent = '-', ...extra] = rest;
-  if (command === 'gate' && separator === 'hook' && !agent.startsWith('-') && extra.length === 0) return runHook(agent);
-  // And `status`, for whoever watches from a script, and `sync`, for start-up hooks.
-  const json = rest.join() === '--json';
-  if (command === 'status' && /^\w/.test(separator ?? '') && (json || rest.length === 0))
-    return (await import('./commands/status.ts')).status(separator, { json });
-  if (command === 'service' && (separator === 'status' || separator === 'sync') && (json || rest.length === 0))
-    return (await import('./commands/service-status.ts'))[separator]([], { json });
-  await (await import('./program.ts')).buildProgram().parseAsync(args, { from: 'user' });
 }
 
 function isParserError(error: unknown): error is CommanderError {
