@@ -26,7 +26,7 @@ export function readUserText(path: string): UserText {
   if (bytes.length > MAX_FILE_BYTES) return { problem: 'is larger than the limit of 16 MiB; split it' };
 
   const encoding = encodingOf(bytes);
-  const text = new TextDecoder(encoding).decode(bytes).replace(/\r+\n?/g, '\n');
+  const text = new TextDecoder(encoding).decode(bytes).replace(/\r\r?\n|\r/g, '\n');
   if (text.includes('\0')) return { problem: 'is not a text file; save it as UTF-8' };
   if (encoding !== 'utf-8' || isUtf8(bytes)) return { text };
   // An old code page cannot be told from another, and a wrong guess would change a command.

@@ -13,6 +13,8 @@ test.for([
   [PATTERNS, 'cd infra && env A=1 "terraform"   apply', 'deny deny-pattern'],
   [PATTERNS, 'psql -c "DROP TABLE users"', 'deny deny-pattern'],
   [PATTERNS, 'git commit -m "DROP TABLE"; grep "DROP TABLE" *.sql; echo terraform apply', 'allow'],
+  [{ denyPatterns: ['cafe\u0301'] }, 'ls caf\u00e9', 'deny deny-pattern'],
+  [{ denyPatterns: ['caf\u00e9'] }, 'ls cafe\u0301', 'deny deny-pattern'],
   [{ roots: ['../data'] }, 'touch ../data/file', 'allow'],
   [{ roots: ['../data'] }, 'touch ../database', 'deny confinement'],
   [{ roots: ['/'] }, 'rm -rf ~', 'deny destruction'],

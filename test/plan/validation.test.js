@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { describe, expect } from 'vitest';
+import { readUserText } from '../../src/config/text.ts';
 import { test } from '../support/world.js';
 
 async function problemsOf(world, text) {
@@ -91,6 +92,10 @@ lanes:
     world.write('mes plans/été 1.yaml', content);
     expect(await world.json('run', 'mes plans/été 1.yaml')).toMatchObject({ wave: 'ete-1', state: 'done' });
     expect((await world.nightlane('logs', 'ete-1/007', '--raw')).stdout).toBe('café\ntwo\n');
+  });
+
+  test.for(['\n', '\r\n', '\r', '\r\r\n'])('keeps its empty lines when they end in %j', (ending, { world }) => {
+    expect(readUserText(world.write('brief.md', ['a', '', 'b'].join(ending)))).toEqual({ text: 'a\n\nb' });
   });
 
   test('may be a chain of 10,000 lanes that share an anchor', async ({ world }) => {

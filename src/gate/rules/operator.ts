@@ -13,11 +13,12 @@ export const denyPattern: Rule = {
   instead: 'The operator has ruled this out. Do the work another way, or report that it is needed.',
   check(effect, { policy }) {
     if (effect.kind !== 'line' || policy.denyPatterns.length === 0) return false;
-    const text = show(effect.text, effect.text.length);
+    // An accent can be saved as one character or as two, which look the same.
+    const text = show(effect.text, effect.text.length).normalize();
     const pattern = policy.denyPatterns.find((source) => {
       const flags = effect.isWindows ? 'i' : '';
       const key = `${flags}/${source}`;
-      if (!compiled.has(key)) compiled.set(key, new RegExp(source, flags));
+      if (!compiled.has(key)) compiled.set(key, new RegExp(source.normalize(), flags));
       return compiled.get(key)?.test(text);
     });
     return pattern !== undefined && `runs \`${show(text, 80)}\`, which matches the pattern /${pattern}/`;
