@@ -222,3 +222,11 @@ test('with no remote or no server, nothing is started', async ({ world }) => {
     [],
   ]);
 });
+
+test('a worker says when it has lost Temporal', async ({ world, skip }) => {
+  const cluster = await startCluster(world, skip);
+  const worker = await cluster.startWorker();
+  cluster.server.kill('SIGKILL');
+  await until(() => worker.seen.stdout.includes('Temporal cannot be reached'));
+  expect(worker.exitCode).toBe(null);
+});

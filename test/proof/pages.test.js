@@ -90,6 +90,28 @@ describe('a page', { timeout: 180_000 }, () => {
     expect(left.filter((path) => /playwright|chromium/i.test(path))).toEqual([]);
   });
 
+  test('can be left, hovered over, unchecked, typed at and waited for', async ({ world, skip }) => {
+    needBrowser({ skip }, world);
+    world.write(
+      'steps.html',
+      `<label><input type="checkbox" checked onchange="out.append('unchecked ')"> News</label>
+      <button onmouseenter="out.append('hovered ')">Help</button> <p id="out"></p>
+      <script>onkeydown = ({ key }) => setTimeout(() => out.append(key + ' came late'), 1500);</script>`,
+    );
+    const steps = [
+      { goto: '/steps' },
+      { uncheck: 'News' },
+      { hover: 'Help' },
+      { press: 'Escape' },
+      { waitFor: 'came late' },
+    ];
+    const expected = { text: 'unchecked hovered Escape came late' };
+    commitSite(world, ['/plain'], {
+      guards: [{ name: 'steps', server: 'web', page: { path: '/', steps }, expect: expected }],
+    });
+    expect(await world.json('check', '--only', 'guard')).toMatchObject({ guardsHeld: 1, findings: [] });
+  });
+
   test('is seen to send something else', async ({ world, skip }) => {
     needBrowser({ skip }, world);
     world.write('pay.html', `<button onclick="fetch('/plain', { method: 'POST', body: 'amount=1' })">Pay</button>`);
