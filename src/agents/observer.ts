@@ -20,6 +20,8 @@ export interface ObserverSettings {
   before: Usage;
   checkpoint: Checkpoint;
   scratch: string;
+  /** Why the agent is called again, for the transcript. */
+  feedback?: string;
 }
 
 const SAVE_EVERY_MS = 250;
@@ -29,13 +31,14 @@ const LONGEST_QUOTE = 200;
 /** Inside an agent's keeper: answers its hook, reads its stream, and keeps the call's digest and transcript on disk. */
 export function observeAgent(
   { dir: jobDir, env }: JobSpec,
-  { kind, before, checkpoint, scratch }: ObserverSettings,
+  { kind, before, checkpoint, scratch, feedback }: ObserverSettings,
   control: JobControl,
 ): Observer | undefined {
   const reader = ADAPTERS[kind].reader?.();
   if (!reader || kind === 'declared') return undefined;
   const secrets = redactor(env);
   const transcript = new TranscriptWriter(jobDir);
+  if (feedback) transcript.note(`it is told: ${secrets.text(feedback)}`);
   let digest: Digest = { usage: before, message: '' };
   let saving: NodeJS.Timeout | undefined;
 

@@ -14,12 +14,13 @@ const LONGEST: Record<TranscriptEntry['kind'], number> = {
   tool: 4000,
   result: 1500,
   error: 2000,
-  note: 200,
+  note: 10_000,
 };
 /** Past the first size only tool calls and errors are written. Past the second, nothing. */
 const FULL_BYTES = 8 * 1024 * 1024;
 const MAX_BYTES = 64 * 1024 * 1024;
 
+const LONGEST_COMMAND = 200;
 const REFUSALS_REMEMBERED = 20;
 
 /** The readable account of a call, which `logs` shows. */
@@ -41,14 +42,17 @@ export class TranscriptWriter {
     if (before >= (entry.kind === 'tool' || entry.kind === 'error' ? MAX_BYTES : FULL_BYTES)) return;
     this.#append(entry);
     const passed = (limit: number) => before < limit && this.#bytes >= limit;
-    if (passed(FULL_BYTES))
-      this.#append({ kind: 'note', text: 'cut: from here on, only tool calls and errors are kept' });
-    if (passed(MAX_BYTES)) this.#append({ kind: 'note', text: 'cut: the transcript is full' });
+    if (passed(FULL_BYTES)) this.note('cut: from here on, only tool calls and errors are kept');
+    if (passed(MAX_BYTES)) this.note('cut: the transcript is full');
+  }
+
+  note(text: string): void {
+    this.#append({ kind: 'note', text });
   }
 
   refusal(command: string, reason: string): void {
     if (this.#refusals.push(reason) > REFUSALS_REMEMBERED) this.#refusals.shift();
-    const text = `the gate refused \`${command.slice(0, LONGEST.note)}\`. ${reason}`;
+    const text = `the gate refused \`${command.slice(0, LONGEST_COMMAND)}\`. ${reason}`;
     if (this.#bytes < MAX_BYTES) this.#append({ kind: 'error', text });
   }
 

@@ -5,7 +5,7 @@ import { writeRecord } from '../store/files.ts';
 
 process.title = 'nightlane prover';
 const { result, ...order }: ChangeOrder & { result: string } = JSON.parse(readFileSync(0, 'utf8'));
-proveChange(order).then(
+proveChange(order, (what) => console.error(`waiting for ${what}`)).then(
   (proof) => {
     writeRecord(result, proof);
     console.log([proof.verdict, ...proof.findings.map(({ journey, summary }) => `${journey}: ${summary}`)].join('\n'));

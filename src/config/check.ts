@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isMapping } from '../basics/json.ts';
 import { anyText, count, flag, type Given, list, mapping, positiveDuration, text, variables } from './fields.ts';
 
 const path = text.refine((value) => /^\/\S*$/.test(value), 'must begin with / and hold no space');
@@ -58,6 +59,13 @@ const server = mapping({
   'has a server with no requests or pages; give it some',
 );
 
+const library = z
+  .preprocess(
+    (value) => (isMapping(value) ? value : { entry: value }),
+    mapping({ entry: text, calls: flag.default(true) }),
+  )
+  .meta({ written: 'short' });
+
 const guard = mapping({
   name: text,
   run: text.optional(),
@@ -87,7 +95,7 @@ export const checkShape = {
   build: list(text),
   commands: named(command),
   servers: named(server),
-  libraries: list(text),
+  libraries: list(library),
   guards: named(guard),
   sealed: list(text),
   deadline: positiveDuration,
@@ -99,4 +107,5 @@ export type CommandJourney = z.output<typeof command>;
 export type ServerJourneys = z.output<typeof server>;
 export type RequestJourney = z.output<typeof request>;
 export type PageJourney = z.output<typeof page>;
+export type LibraryJourney = z.output<typeof library>;
 export type Guard = z.output<typeof guard>;

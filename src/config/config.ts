@@ -5,10 +5,11 @@ import { DAY, HOUR } from '../basics/duration.ts';
 import { type CheckSettings, checkShape } from './check.ts';
 import { anyText, count, duration, flag, type Given, list, mapping, oneOf, size, text, variables } from './fields.ts';
 import { type GateSettings, gateShape } from './gate.ts';
-import { CONFIG_FILE } from './names.ts';
+import { CONFIG_FILE, MISNAMED_CONFIG } from './names.ts';
+import { refuseProblems } from './problems.ts';
 import { readServices } from './services/read.ts';
 import type { ServiceSettings } from './services/schema.ts';
-import { refuseProblems, Source } from './source.ts';
+import { Source } from './source.ts';
 
 /** What an agent may use. A lane's value replaces the agent's. */
 export const equipmentShape = { tools: list(text), mcp: flag, skills: flag, extensions: flag };
@@ -98,8 +99,8 @@ export function loadConfig(dir: string): { config: Config; source: Source } {
   const path = join(dir, CONFIG_FILE);
   const shownAs = relative(process.cwd(), path);
   const source = existsSync(path) ? Source.read(path, shownAs) : new Source(shownAs, null);
-  if (source.value === null && existsSync(join(dir, 'nightlane.yml'))) {
-    source.complain([], 'there is a nightlane.yml, which is not read; rename it to nightlane.yaml');
+  if (source.value === null && existsSync(join(dir, MISNAMED_CONFIG))) {
+    source.complain([], `there is a ${MISNAMED_CONFIG}, which is not read; rename it to ${CONFIG_FILE}`);
   }
   const given = source.fields(configShape, source.value);
   const agents = Object.entries(given.agents ?? {}).map(

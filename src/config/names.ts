@@ -1,4 +1,5 @@
 export const CONFIG_FILE = 'nightlane.yaml';
+export const MISNAMED_CONFIG = 'nightlane.yml';
 
 /** Lane ids and wave names become folders and branches on every system. */
 export const NAME_PATTERN = /^[a-z0-9][a-z0-9-]{0,63}$/;

@@ -1,19 +1,22 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter } from 'yaml';
 import type { z } from 'zod';
 import { isMapping } from '../basics/json.ts';
-import { NightlaneError, type Problem } from '../store/errors.ts';
+import type { Problem } from '../store/errors.ts';
 import { type Given, unknownKey } from './fields.ts';
 import { readUserText } from './text.ts';
-import { parseYaml } from './yaml.ts';
+import { cutValues, parseYaml } from './yaml.ts';
 
 export type Path = readonly PropertyKey[];
 
-const MAX_PROBLEMS_SHOWN = 50;
+/** As in Compose files, a key at the top that begins so is its author's own: a place for anchors. */
+export const OWN_KEY = 'x-';
 
 /** A file that a person wrote. It collects every problem with its line, so that all are reported at once. */
 export class Source {
   readonly file: string;
   readonly problems: Problem[] = [];
+  /** What is valid, and yet may not be what was meant. */
+  readonly remarks: string[] = [];
   /** Undefined if the file could not be parsed, null if it is empty. */
   value: unknown;
   readonly #lines = new LineCounter();
@@ -49,6 +52,7 @@ export class Source {
     const valid: Record<string, unknown> = {};
     if (isMapping(value)) {
       for (const [key, given] of Object.entries(value)) {
+        if (at.length === 0 && key.startsWith(OWN_KEY)) continue;
         const result = Object.hasOwn(shape, key) ? shape[key]?.safeParse(given ?? undefined) : undefined;
         if (!result) this.complain([...at, key], unknownKey(key, Object.keys(shape)));
         else if (given === null || given === undefined) continue;
@@ -92,6 +96,8 @@ export class Source {
       return;
     }
     this.#document = parsed;
+    for (const { offset, message } of cutValues(parsed, text))
+      this.remarks.push(`${this.file}:${this.#lines.linePos(offset).line}: ${message}`);
     try {
       this.value = parsed.toJS({ maxAliasCount: -1 });
     } catch (error) {
@@ -124,19 +130,4 @@ export class Source {
     }
     return offset;
   }
-}
-
-export function refuseProblems(
-  code: 'invalid-plan' | 'invalid-config',
-  sources: Source[],
-  outcome = 'Nothing was started.',
-): void {
-  const problems = sources.flatMap((source) => source.problems.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0)));
-  if (problems.length === 0) return;
-  const lines = problems
-    .slice(0, MAX_PROBLEMS_SHOWN)
-    .map(({ file, line, column, message }) => `  ${[file, line, column].filter(Boolean).join(':')}: ${message}`);
-  if (problems.length > lines.length) lines.push(`  and ${problems.length - lines.length} more, which --json lists`);
-  const [count, them] = problems.length === 1 ? ['1 problem', 'it'] : [`${problems.length} problems`, 'them'];
-  throw new NightlaneError(code, `${count}:\n${lines.join('\n')}`, `${outcome} Mend ${them} and try again.`, problems);
 }

@@ -53,6 +53,11 @@ export function readEffects(
   }
 }
 
+/** Whether the objection is to a script, which can be edited, and not to the line itself. */
+export function isAboutScript({ rule, reason }: Verdict): boolean {
+  return reason.startsWith(`Rule ${rule}: through `);
+}
+
 /** A denial outranks a question, or approving the one would let the other through. */
 function applyRules(rules: Rule[], effects: Effect[], policy: Policy, setting: Setting, disk: Disk): Verdict {
   const grounds: Grounds = { policy, setting, disk, places: Places.of(policy, setting, disk) };

@@ -35,6 +35,12 @@ export function stampPaths({ workTree = '' }: GitPlace, paths: string[]): Stamps
   return Object.fromEntries(paths.map((path) => [path, stampOf(path)]));
 }
 
+/** What `git status` shows, from the top of the checkout. A new folder counts as one path. */
+export async function uncommittedPaths(place: GitPlace): Promise<string[]> {
+  const entries = await listPaths(place, ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal']);
+  return entries.map((entry) => entry.slice('XY '.length));
+}
+
 export async function unmergedPaths(place: GitPlace): Promise<string[]> {
   return [...new Set((await listPaths(place, ['ls-files', '-z', '--unmerged'])).map(afterTab))];
 }

@@ -2,6 +2,9 @@ import { existsSync } from 'node:fs';
 import { redactor } from '../config/secrets.ts';
 import { type Checkpoint, settle } from '../gate/asking/settle.ts';
 import { judgeCommand } from '../gate/judge.ts';
+import type { Verdict } from '../gate/types.ts';
+import { isAboutScript } from '../gate/verdict.ts';
+import { laneBranch } from '../git/refs.ts';
 import { makeFolder } from '../store/home.ts';
 import type { LaneContext } from './context.ts';
 import { environmentOf, folderOf } from './jobs.ts';
@@ -9,7 +12,6 @@ import { lanePaths } from './paths.ts';
 import type { Progress } from './progress.ts';
 import { sandboxSetting } from './sandbox.ts';
 import type { Failure } from './turn.ts';
-import { RUN_AGAIN } from './turn.ts';
 
 type Role = 'agent' | 'run' | 'accept' | 'setup';
 
@@ -49,6 +51,22 @@ export async function refusalOf(
   if (signal.aborted) return signal.reason;
   if (decision === 'allow') return undefined;
   const quote = redactor(env).text(command).slice(0, LONGEST_QUOTE);
-  const remedy = verdict.decision === 'ask' ? 'Resume the wave to be asked again.' : RUN_AGAIN;
-  return { cause: 'denied', reason: `the gate refused ${SUBJECTS[role]} \`${quote}\`. ${reason}`, remedy };
+  const refusal = `the gate refused ${SUBJECTS[role]} \`${quote}\`. ${reason}`;
+  return { cause: 'denied', reason: refusal, ...wayOn(verdict, context, progress) };
+}
+
+function wayOn(
+  verdict: Verdict,
+  { wave, lane }: LaneContext,
+  { commit, base }: Progress,
+): Pick<Failure, 'remedy' | 'final'> {
+  if (verdict.decision === 'ask') return { remedy: 'Resume the wave to be asked again.' };
+  if (isAboutScript(verdict)) return { remedy: 'Mend that script where the lane runs, then resume the wave.' };
+  const branch = laneBranch(wave.name, lane.id);
+  const kept =
+    commit && commit !== base ? ` Its work is kept on ${branch}: merge that yourself, or build on it with --base.` : '';
+  return {
+    final: true,
+    remedy: `A wave keeps its plan and its rules, so mend them as the rule says and run the plan again.${kept}`,
+  };
 }

@@ -29,6 +29,8 @@ export interface Failure {
   reason: string;
   /** What a person can do about it. */
   remedy?: string;
+  /** Set if a resume could only fail in the same way. */
+  final?: true;
   /** The last lines from the command that failed. */
   stderr?: string;
   stdout?: string;
@@ -56,10 +58,6 @@ export interface Turn {
   end?: LaneEnd;
   aftermath?: Aftermath;
 }
-
-/** The remedy for a command that no resume could get past the gate. */
-export const RUN_AGAIN =
-  'A wave keeps its plan and its rules. Change the command, or the gate in nightlane.yaml, and run the plan again.';
 
 export function failed(failure: Failure): Turn {
   return { end: { state: 'failed', failure } };

@@ -5,6 +5,7 @@ import { agentShape, configShape } from '../config/config.ts';
 import { gateShape } from '../config/gate.ts';
 import { NAME_PATTERN } from '../config/names.ts';
 import { serviceShape } from '../config/services/schema.ts';
+import { OWN_KEY } from '../config/source.ts';
 import { HINTS } from './hints.ts';
 import { defaultsShape, laneShape, planningShape, planShape } from './schema.ts';
 
@@ -42,6 +43,7 @@ export function jsonSchemas(): Record<string, unknown> {
   });
   const convert = (schema: z.ZodType, title: string) => ({
     title,
+    patternProperties: { [`^${OWN_KEY}`]: {} },
     ...(asWritten(z.toJSONSchema(schema, { io: 'input', target: 'draft-7' })) as Node),
   });
   return {

@@ -1,4 +1,5 @@
-import { refuseProblems, Source } from '../config/source.ts';
+import { refuseProblems } from '../config/problems.ts';
+import { Source } from '../config/source.ts';
 import { lanesAfterWrites, linkLanes, NOT_IN_PROJECT } from './links.ts';
 import type { Plan } from './plan.ts';
 

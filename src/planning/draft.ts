@@ -1,11 +1,13 @@
 import type { Roster } from '../agents/roster.ts';
 import { isMapping } from '../basics/json.ts';
 import type { Config } from '../config/config.ts';
-import { refuseProblems, Source } from '../config/source.ts';
+import { refuseProblems } from '../config/problems.ts';
+import { Source } from '../config/source.ts';
 import type { Project } from '../git/project.ts';
 import { loadPlan } from '../plan/load.ts';
 import { planningShape } from '../plan/schema.ts';
-import { type Draft, settingsOf } from '../wave/start/draft.ts';
+import type { Draft } from '../wave/start/draft.ts';
+import { settingsOf } from '../wave/start/settings.ts';
 
 interface Loaded {
   config: Config;

@@ -3,7 +3,7 @@ import type { Config } from '../config/config.ts';
 import type { Policy } from '../gate/types.ts';
 import { findProject } from '../git/project.ts';
 import { withScratch } from '../job/scratch.ts';
-import { examine } from './examine.ts';
+import { type Examination, examine } from './examine.ts';
 import { type Finding, matchesJourney } from './findings.ts';
 import { requireRepository } from './reference.ts';
 import { conclude } from './result.ts';
@@ -31,7 +31,7 @@ export interface ChangeProof {
 }
 
 /** Checks one commit against another, as a lane's work is before it lands. No waiver applies. */
-export function proveChange(order: ChangeOrder): Promise<ChangeProof> {
+export function proveChange(order: ChangeOrder, onDelay?: Examination['onDelay']): Promise<ChangeProof> {
   const project = requireRepository(findProject(order.project));
   const { home, base, origins, changes, commit, policy, setup } = order;
   return withScratch(home, async (scratch) => {
@@ -46,6 +46,7 @@ export function proveChange(order: ChangeOrder): Promise<ChangeProof> {
       reference: base,
       home,
       scratch,
+      onDelay,
       lane: { commit, policy, setup },
     });
     const { findings: all, notChecked } = conclude(evidence, { waivers: [] });

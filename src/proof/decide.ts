@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { shortCommit } from '../basics/wording.ts';
+import { listed, shortCommit } from '../basics/wording.ts';
+import { uncommittedPaths } from '../git/changes.ts';
 import { findProject } from '../git/project.ts';
 import { resolveCommit } from '../git/refs.ts';
 import { withScratch } from '../job/scratch.ts';
@@ -60,12 +61,16 @@ export function ship(cwd: string, ref?: string): Promise<Shipped> {
       const trees = treesOf(project, scratch);
       return Promise.all([trees.ofCommit(commit), ref === undefined ? trees.ofCheckout() : undefined]);
     });
-    if (checkout !== tree)
+    if (checkout !== tree) {
+      const { gitDir, root } = project.repository;
+      const paths = await uncommittedPaths({ gitDir, workTree: root });
+      const which = paths.length > 0 ? ` (${listed(paths)})` : '';
       throw new NightlaneError(
         'refused',
-        'There are uncommitted changes, and only a commit can be shipped.',
-        'Commit them, then ship.',
+        `There are uncommitted changes${which}, and only a commit can be shipped.`,
+        'Commit them or move them away, then check and ship.',
       );
+    }
     const shipped = shippedCommit(project.dir);
     if (shipped === commit) return { reference: commit, file, changed: false };
 

@@ -1,3 +1,4 @@
+import { listed } from '../basics/wording.ts';
 import type { Config } from '../config/config.ts';
 import { compilePolicy } from '../gate/policy/compile.ts';
 import { canSandbox } from '../gate/sandbox.ts';
@@ -80,6 +81,7 @@ export async function examine(examination: Examination) {
   if (failure && !(failure instanceof BuildFailure)) throw failure;
   const builds = failure ? await blame(reference, change) : { journeys: [], doubts: [] };
 
+  const names = leftOut.length === total ? `: ${listed(leftOut, 10)}` : '';
   const evidence: Evidence = {
     journeys: [...builds.journeys, ...ofLegs.flatMap((result) => (result.status === 'fulfilled' ? result.value : []))],
     guards: ofGuards.flatMap((result) => (result.status === 'fulfilled' ? result.value : [])),
@@ -94,7 +96,7 @@ export async function examine(examination: Examination) {
         : []),
     ],
     gaps: [
-      ...(leftOut > 0 ? [`--only left out ${leftOut} of ${total} journeys and guards.`] : []),
+      ...(leftOut.length > 0 ? [`--only left out ${leftOut.length} of ${total} journeys and guards${names}.`] : []),
       ...(isConfined || total === 0
         ? []
         : [
@@ -103,5 +105,5 @@ export async function examine(examination: Examination) {
       ...workshop.gaps,
     ],
   };
-  return { evidence, tree, leftOut, confined: isConfined };
+  return { evidence, tree, leftOut: leftOut.length, confined: isConfined };
 }

@@ -39,12 +39,19 @@ export function planItinerary(reference: CheckSettings, change: CheckSettings, o
   const guards = cases.filter(
     ({ guard }, index) => cases.findIndex((other) => sha256(other.guard) === sha256(guard)) === index,
   );
-  const count = (some: Leg[], ofGuards: GuardCase[]) =>
-    some.reduce((sum, { journeys }) => sum + journeys.size, ofGuards.length);
+
   const chosenLegs = legs
     .map((leg) => ({ ...leg, journeys: new Map([...leg.journeys].filter(([, name]) => isChosen(name))) }))
     .filter(({ journeys }) => journeys.size > 0);
   const chosenGuards = guards.filter(({ guard }) => isChosen(guardJourney(guard)));
-  const total = count(legs, guards);
-  return { legs: chosenLegs, guards: chosenGuards, total, leftOut: total - count(chosenLegs, chosenGuards) };
+  const names = [
+    ...legs.flatMap(({ journeys }) => [...journeys.values()]),
+    ...guards.map(({ guard }) => guardJourney(guard)),
+  ];
+  return {
+    legs: chosenLegs,
+    guards: chosenGuards,
+    total: names.length,
+    leftOut: names.filter((name) => !isChosen(name)),
+  };
 }

@@ -51,7 +51,8 @@ export async function resume({ wave, lane }: Target, note?: string): Promise<Wav
       `Resume what it needs, or all of it: nightlane resume ${wave.name}`,
     );
   }
-  if (note === undefined) return status;
+  const idle = `Nothing was resumed: ${lane ? `${lane.id} is ${laneIs}` : 'no lane has failed, is held or stands by'}.`;
+  if (note === undefined) return { ...status, warnings: [...status.warnings, idle] };
   throw new NightlaneError(
     'usage',
     'There is no failed or standing-by lane to give the note to.',

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { listed } from '../basics/wording.ts';
 import { NAME_PATTERN } from '../config/names.ts';
 import { enclosingProjects } from '../git/project.ts';
+import { attempt } from '../os/errno.ts';
 import type { Lane } from '../plan/plan.ts';
 import { NightlaneError } from '../store/errors.ts';
 import { listFolder } from '../store/files.ts';
@@ -46,6 +47,13 @@ export function findWave(cwd: string, name: string): Wave {
     const wave = readWave(join(folder, name));
     if (wave) return wave;
   }
+  const elsewhere = attempt(allWaves)?.findLast((wave) => wave.name === name);
+  if (elsewhere)
+    throw new NightlaneError(
+      'not-found',
+      `This project has no wave "${name}".`,
+      `One of that name is in ${elsewhere.project}: run this there.`,
+    );
   const names = folders.flatMap(waveNames);
   const hint =
     names.length > 0

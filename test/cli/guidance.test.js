@@ -10,7 +10,9 @@ describe.concurrent('what a person is told', () => {
     const { stdout } = await world.nightlane('run', world.plan([lane]));
     const summary = stdout.slice(stdout.lastIndexOf('\na: '));
 
-    expect(summary).toMatch(/run the plan again.*refused \(kill\): pkill node.*nightlane gate check/s);
+    expect(summary).toMatch(
+      /run the plan again.*kept on nightlane-lanes\/plan\/a.*refused \(kill\): pkill node.*nightlane gate check/s,
+    );
     expect(summary).not.toMatch(/nightlane resume|refused \(git-internals\)/);
     expect((await world.nightlane('logs', 'plan/a')).stdout.match(/Rule kill:/g)).toHaveLength(1);
   });
@@ -43,6 +45,65 @@ describe.concurrent('what a person is told', () => {
       expect(after.pausedMs).toBeLessThan(Date.parse(after.endedAt) - Date.parse(before.endedAt));
     }
     expect(elapsed({ startedAt: '2026-01-01T20:00Z', endedAt: '2026-01-02T08:00Z', pausedMs: 41_400_000 })).toBe('30m');
+  });
+
+  test("a resume's note is in the transcript, and a resume of nothing says so", async ({ world }) => {
+    withFakeClaude(world, `await begin(); await (call > 1 ? succeed() : fail('No.'));`);
+    await world.run([{ id: 'a', agent: 'claude', prompt: 'Go.' }]);
+    await world.nightlane('resume', 'plan/a', '--note', 'Keep the dot.');
+    await world.wait();
+    expect((await world.nightlane('logs', 'plan')).stdout).toMatch(/it is told: .*Keep the dot\./s);
+    expect((await world.json('resume', 'plan/a')).warnings).toEqual(['Nothing was resumed: a is done.']);
+  });
+
+  test('the uncommitted changes that a wave lacks are named, and its plan is none', async ({ world }) => {
+    world.commit();
+    world.write('plan.yaml', { lanes: [{ id: 'a', run: 'true', in: 'worktree' }] });
+    const notes = async () => (await world.json('run', 'plan.yaml', '--dry-run')).notes;
+    expect(await notes()).toEqual([]);
+    world.write('new file', '');
+    expect(await notes()).toEqual([expect.stringContaining('are not in them: new file.')]);
+  });
+
+  test('a plan may hold anchors under x-, and is warned of a value that # cuts short', async ({ world }) => {
+    world.write(
+      'plan.yaml',
+      'x-base: &base { deadline: 1m } # Fine.\nlanes:\n  - <<: *base\n    id: a\n    run: echo issue #12\n      #old: 1\n',
+    );
+    expect((await world.json('run', 'plan.yaml', '--dry-run')).notes).toEqual([
+      expect.stringMatching(/^plan.yaml:5: YAML reads "#12"/),
+    ]);
+  });
+
+  test.for([
+    [{ 'task.md': '# Task\n\nTidy up.' }, 'task.md', /not a plan.*nightlane plan task.md/s],
+    [{ 'plan.json': '{\n// Mine\n"lanes": [] }' }, 'plan.json', /1 problem.*plan.json:2.*a comment begins with #/s],
+    [
+      { 'nightlane.yaml': 'agents: {', 'plan.yaml': 'lanes: [{ id: a, agent: mine, prompt: Go. }]' },
+      'plan.yaml',
+      /1 problem.*nightlane.yaml:1/s,
+    ],
+  ])('the one fault in %j is named', async ([files, plan, pattern], { world }) => {
+    for (const [file, text] of Object.entries(files)) world.write(file, text);
+    expect(await world.nightlane('run', plan)).toMatchObject({ code: 2, stderr: expect.stringMatching(pattern) });
+  });
+
+  test("another project's wave is pointed to", async ({ world }) => {
+    await world.run([{ id: 'a', run: 'true' }]);
+    const { stderr } = await world.start(['gc', '--wave', 'plan'], { cwd: world.env.HOME }).done;
+    expect(stderr).toContain(`is in ${world.dir}: run this there`);
+  });
+
+  test('a service that has failed, been stopped and been removed is forgotten', async ({ world }) => {
+    world.write('nightlane.yaml', {
+      services: { bad: { run: 'echo no; exit 1', errors: { match: 'no', class: 'fatal' } } },
+    });
+    await world.nightlane('service', 'up');
+    await world.nightlane('service', 'down');
+    expect((await world.nightlane('service', 'status')).stdout).toContain('bad had failed');
+    world.write('nightlane.yaml', '');
+    const names = (await world.json('doctor')).checks.map(({ name }) => name);
+    expect([names.includes('service bad'), names.includes('agents')]).toEqual([false, true]);
   });
 
   test('gc says why a finished wave stays', async ({ world }) => {

@@ -29,3 +29,28 @@ test('init switches on only harmless journeys, and what it writes passes check',
   expect(world.read('nightlane.yaml')).toMatch(/# - \{ name: till deploy.*# - GET \/logout/s);
   expect(await world.json('check')).toMatchObject({ code: 0, verdict: 'same', compared: 3 });
 });
+
+test('init has a library that could do harm listed and never called, and a new export is additive', async ({
+  world,
+}) => {
+  const source = "const fs = require('node:fs');\nexports.wipe = (path) => fs.rmSync(path);\n";
+  world.commit({ 'package.json': { main: 'index.js' }, 'index.js': source });
+  await world.nightlane('init');
+  world.write('index.js', `${source}exports.more = () => 1;`);
+  expect(await world.json('check')).toMatchObject({
+    verdict: 'additive',
+    notChecked: expect.arrayContaining([expect.stringContaining('not called')]),
+  });
+  world.write('index.js', 'exports.more = () => 1;');
+  expect((await world.json('check')).findings).toMatchObject([{ summary: 'wipe is gone' }]);
+});
+
+test('init judges a library that is not built yet by its source', async ({ world }) => {
+  world.commit({
+    'package.json': { main: 'dist/index.js', scripts: { build: 'tsc' } },
+    'src/index.ts': "export * from './sum.js';",
+    'src/sum.ts': 'export const sum = 1;',
+  });
+  await world.nightlane('init');
+  expect(world.read('nightlane.yaml')).toContain('libraries:\n    - dist/index.js\n');
+});

@@ -15,12 +15,7 @@ export async function check(
   options: JsonOption & { against?: string; only?: string; selfcheck?: boolean },
 ): Promise<void> {
   if (options.selfcheck) return checkTheEngine(options);
-  // Both builds run the same commands.
-  const said = new Set<string>();
-  const onDelay = (what: string) => {
-    if (!said.has(what)) warn(`waiting for ${what}`);
-    said.add(what);
-  };
+  const onDelay = (what: string) => warn(`waiting for ${what}`);
   const result = await runCheck({ cwd: process.cwd(), against: options.against, only: options.only, onDelay });
   report(result, options, renderCheck);
   process.exitCode = EXIT_CODES[result.verdict];

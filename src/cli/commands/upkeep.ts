@@ -30,7 +30,9 @@ function renderDiagnosis({ ok, checks }: Diagnosis): string {
   return [
     ...table(['', '', ''], rows).slice(1),
     '',
-    ok ? 'Nothing needs you.' : 'Something needs you: see each "problem".',
+    ok
+      ? `Nothing needs you.${checks.some(({ status }) => status === 'note') ? ' Each "note" says what is missing here.' : ''}`
+      : 'Something needs you: see each "problem".',
   ].join('\n');
 }
 
@@ -50,9 +52,11 @@ function renderGc({ dryRun, removed, kept, recent, errors, bytes }: GcReport): s
     ),
     ...kept.map(({ kind, name, reason }) => `kept ${kind} ${name}: ${reason}`),
     ...(recent.length > 0
-      ? [`kept, since retention.waves has not passed: ${listed(recent, 5)}. To discard one: nightlane gc --wave NAME`]
+      ? [
+          `kept, since retention.waves has not passed: ${listed(recent, 5)}. To discard one, in its project: nightlane gc --wave NAME`,
+        ]
       : []),
-    ...errors.map(({ name, message }) => `could not remove ${name}: ${message}`),
+    ...errors.map(({ name, message, hint }) => `could not remove ${name}: ${message}${hint ? `\n  ${hint}` : ''}`),
   ];
   const total =
     removed.length === 0

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { count, define, defineReport } from './shared.ts';
+import { count, define, defineReport, port } from './shared.ts';
 
 export function defineDoorCommands(program: Command): void {
   defineReport(program, 'board', 'show waves and services in a browser, until Ctrl-C', ['board --port 4870'])
-    .option('--port <number>', 'the port on 127.0.0.1 (default: any that is free)', count)
+    .option('--port <number>', 'the port on 127.0.0.1 (default: any that is free)', port)
     .action(async (options) => (await import('../commands/board.ts')).board(options));
 
   define(program, 'worker', 'run lanes for a Temporal cluster, until SIGTERM drains it', [

@@ -16,6 +16,11 @@ export function count(text: string): number {
   return Number(text);
 }
 
+export function port(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError('Expected a port, up to 65535.');
+  return Number(text);
+}
+
 export function duration(text: string): number {
   const ms = parseDuration(text);
   if (ms === undefined) throw new InvalidArgumentError(`Expected ${DURATION_FORMS}.`);

@@ -73,6 +73,8 @@ function renderFinding({ id, journey, alsoIn, summary, seal, diff }: Finding): s
 
 function nextStep({ verdict, findings: [first], leftOut }: CheckResult): string {
   if (first) return `Next: mend it or, if it is meant: nightlane waive ${first.id} --why "..."`;
-  if (verdict === 'inconclusive') return 'Next: see to what was not checked, and check again.';
-  return leftOut > 0 ? 'Next: check without --only.' : 'Next: commit, and make this the reference with: nightlane ship';
+  if (verdict === 'inconclusive') return 'Next: mend what "Not checked" names, and check again.';
+  return leftOut > 0
+    ? 'Next: check without --only.'
+    : 'Next: once this is committed, make it the reference with: nightlane ship';
 }

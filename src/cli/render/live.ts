@@ -18,6 +18,7 @@ export interface Display {
 const [NO_WRAP, WRAP] = ['\x1b[?7l', '\x1b[?7h'];
 const [UP, ERASE_ROW] = ['\x1b[A', '\x1b[2K'];
 export const HEARTBEAT_MS = 15_000;
+const MAY_TAKE_LONG: LaneStatus['stage'][] = ['setup', 'accept', 'check', 'review', 'arbitrate'];
 const BY_INTEREST: LaneStatus['state'][] = [
   'held',
   'running',
@@ -90,7 +91,7 @@ export class LineDisplay implements Display {
         (lane.resumeAt ?? '') +
         (lane.stopping ? 'stopping' : '') +
         lane.approvals.map(({ id }) => id) +
-        (isJudged(lane) || lane.stage === 'setup' || lane.stage === 'accept' ? lane.activity : '');
+        (MAY_TAKE_LONG.includes(lane.stage) ? lane.activity : '');
       const last = this.#shown.get(lane.id) ?? { news: 'waiting', at: 0 };
       if (news === last.news && !(isJudged(lane) && Date.now() - last.at >= HEARTBEAT_MS)) continue;
       this.#shown.set(lane.id, { news, at: Date.now() });

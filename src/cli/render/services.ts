@@ -23,10 +23,10 @@ export function renderServices(services: ServiceStatus[]): string {
     ];
     return [name, paint(STYLES[state], state), ...shown, serviceDetail(service)];
   });
-  const markers = services.flatMap(({ name, marker }) => {
+  const markers = services.flatMap(({ name, marker, needsPerson }) => {
     if (!marker) return [];
     const log = marker.log.length > 0 ? `\n${indent(plain(marker.log.join('\n')), '  | ')}` : '';
-    return `${paint('red', `${name} needs you`)} (${localTime(marker.at)}): ${plain(marker.reason)}\n  ${plain(marker.remedy)}${log}`;
+    return `${paint('red', needsPerson ? `${name} needs you` : `${name} had failed`)} (${localTime(marker.at)}): ${plain(marker.reason)}\n  ${plain(marker.remedy)}${log}`;
   });
   return [table(['service', 'state', '$PORT', 'up for', 'restarts', ''], rows).join('\n'), ...markers].join('\n\n');
 }

@@ -1,8 +1,6 @@
 import { elapsed } from '../../basics/duration.ts';
 import { countByState } from '../../basics/groups.ts';
 import { plain } from '../../basics/plain.ts';
-import { RUN_AGAIN } from '../../lane/turn.ts';
-import type { LaneStatus } from '../../wave/read/lane-status.ts';
 import type { WaveStatus } from '../../wave/read/status.ts';
 import { laneNotes, laneTable, paintState, spending } from './lanes.ts';
 import { paint, table } from './text.ts';
@@ -87,10 +85,9 @@ function nextSteps({ wave, state, branch, lanes, resumeAt = '' }: WaveStatus): [
   const steps: [string, string][] = [];
   const failed = lanes.find((lane) => lane.state === 'failed' && lane.cause !== 'stopped');
   if (failed) steps.push([`nightlane logs ${wave}/${failed.id}`, 'see what went wrong']);
-  const isForNothing = ({ cause, remedy }: LaneStatus) => cause === 'denied' && remedy === RUN_AGAIN;
-  if (lanes.some((lane) => lane.state === 'failed' && !isForNothing(lane)))
+  if (lanes.some((lane) => lane.state === 'failed' && !lane.final))
     steps.push([`nightlane resume ${wave}`, 'try the unfinished lanes again']);
-  if (lanes.some(isForNothing))
+  if (lanes.some((lane) => lane.final))
     steps.push(['nightlane gate check -- COMMAND', 'try another command, then mend the plan and run it']);
   if (lanes.some((lane) => lane.state === 'done' && lane.branch)) {
     steps.push(

@@ -20,7 +20,7 @@ export const gitInternals: Rule = {
   refuses:
     "changing .git or git's settings, giving git a program to run, and changing refs other than the lane's own branch",
   instead:
-    "The repository is shared with the user. Read history, and add, commit or restore on the lane's own branch; the runner merges.",
+    'The repository is shared with the user. Read history, and leave your changes in the files: the runner commits and merges them.',
   tables: {
     settings: [PROGRAM_SETTING],
     variables: [PROGRAM_VARIABLE, ...GENERAL_VARIABLES],

@@ -62,7 +62,8 @@ export async function callAgent(context: LaneContext, progress: Progress, reques
   if (!existsSync(paths.job(progress))) layOut(launch, privateTmp ? join(privateTmp, HOME_IN_TMP) : agentHome);
 
   const checkpoint = checkpointOf(context, progress, 'agent');
-  const observer: ObserverSettings = { kind: agent.kind, before: usage, checkpoint, scratch };
+  const feedback = progress.stage === 'work' ? progress.feedback : undefined;
+  const observer: ObserverSettings = { kind: agent.kind, before: usage, checkpoint, scratch, feedback };
   const job = await runLaneJob(context, progress, {
     command: launch.argv,
     input: launch.input,

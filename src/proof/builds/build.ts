@@ -94,7 +94,7 @@ export class Build {
 
   /** These keep the network and the caller's home, for the sake of registries and their caches. */
   async #step(kind: 'setup' | 'build', command: string, folder: string, cwd: string): Promise<void> {
-    const { env: callers, policy, home, scratch, repository, onDelay } = this.#workshop.settings;
+    const { env: callers, policy, home, scratch, repository } = this.#workshop.settings;
     const env = { ...callers, GIT_CEILING_DIRECTORIES: scratch, HUSKY: '0' };
     const subject = `the ${kind} command \`${command}\``;
     const verdict = judgeCommand(command, policy, {
@@ -107,7 +107,7 @@ export class Build {
     });
     if (verdict.decision !== 'allow') throw new BuildFailure(`the gate refused ${subject}\n${verdict.reason}`);
 
-    const impatience = setTimeout(() => onDelay?.(subject), PATIENCE_MS);
+    const impatience = setTimeout(() => this.#workshop.tellOfDelay(subject), PATIENCE_MS);
     const { job, stdout, stderr } = await this.#workshop
       .undisturbed(() =>
         this.#workshop.run(

@@ -40,6 +40,7 @@ export class Workshop {
   readonly withCore = pLimit(Math.min(availableParallelism(), MOST_CORES));
   readonly #turns = new Map<string, LimitFunction>();
 
+  readonly #delays = new Set<string>();
   #folders = 0;
   #lostJobs = 0;
 
@@ -80,6 +81,12 @@ export class Workshop {
       const result = await act();
       if (this.#lostJobs === before || tries === MAX_TRIES) return result;
     }
+  }
+
+  /** Once, though both builds run the same commands. */
+  tellOfDelay(what: string): void {
+    if (!this.#delays.has(what)) this.settings.onDelay?.(what);
+    this.#delays.add(what);
   }
 
   /** One at a time for each key. */

@@ -1,14 +1,18 @@
+import type { LibraryJourney } from '../../config/check.ts';
 import type { Bench, Facts, Observation, Unit } from '../types.ts';
 import { explainLibrary } from './explain.ts';
 import { failureKind, labelOf } from './protocol.ts';
 import { runProbe } from './run-probe.ts';
 import type { LibraryScript } from './script/derive.ts';
 
-export function libraryUnit(path: string): Unit<LibraryScript> {
+const UNCALLED: LibraryScript = { calls: [], gaps: ['its exports were compared, and not called'] };
+
+export function libraryUnit({ entry: path, calls }: LibraryJourney): Unit<LibraryScript> {
   return {
-    definition: { library: path },
+    definition: calls ? { library: path } : { exports: path },
     journeys: [path],
-    script: async (reference) => (await import('./script/derive.ts')).deriveScript(reference, path),
+    script: async (reference) =>
+      calls ? (await import('./script/derive.ts')).deriveScript(reference, path) : UNCALLED,
     observe: async (bench, script) => ({ [path]: await observe(bench, path, script) }),
     isVital: () => false,
     learn(_, [sample = '', ...others]) {

@@ -60,7 +60,11 @@ export async function examineMachine(cwd: string): Promise<Diagnosis> {
 function configuration(config: Config, source: Source): Checkup[] {
   source.fields(planningShape, config.planning, ['planning']);
   const problems = source.problems.map(({ file, line, message }) =>
-    amiss('configuration', `${[file, line].filter(Boolean).join(':')}: ${message}`, 'Mend that line.'),
+    amiss(
+      'configuration',
+      `${[file, line].filter(Boolean).join(':')}: ${message}`,
+      line ? 'Mend that line.' : 'Mend that file.',
+    ),
   );
   if (problems.length > 0) return problems;
   const path = join(config.dir, CONFIG_FILE);

@@ -32,7 +32,7 @@ export async function gitHere(project: Project, env: Environment): Promise<Check
 }
 
 /** An agent that nightlane.yaml names is needed. A declared one is not run, since `--version` could be its prompt. */
-export function agents(config: Config, roster: Roster, env: Environment): Promise<Checkup[]> {
+export async function agents(config: Config, roster: Roster, env: Environment): Promise<Checkup[]> {
   const one = async (name: string): Promise<Checkup> => {
     const label = `agent ${name}`;
     let missing: string | undefined;
@@ -50,7 +50,14 @@ export function agents(config: Config, roster: Roster, env: Environment): Promis
       );
     return ok(label, `${answer.version}. Its sign-in is not tried; if it needs one, ${ADAPTERS[agent.kind].signIn}`);
   };
-  return Promise.all([...new Set([...BUILT_IN, ...config.agents.keys()])].map(one));
+  const found = await Promise.all([...new Set([...BUILT_IN, ...config.agents.keys()])].map(one));
+  const none = amiss(
+    'agents',
+    'none works, so only lanes with "run" can, and plan cannot',
+    'Install one of those above.',
+    false,
+  );
+  return found.some(({ status }) => status === 'ok') ? found : [...found, none];
 }
 
 export function sandbox({ gate }: Config, env: Environment): Checkup {

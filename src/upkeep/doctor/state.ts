@@ -1,5 +1,6 @@
 import { existsSync, statfsSync } from 'node:fs';
 import { formatSize } from '../../basics/size.ts';
+import { loadConfig } from '../../config/config.ts';
 import { listLiveJobs } from '../../job/list.ts';
 import { attempt } from '../../os/errno.ts';
 import { quoteCommand } from '../../os/programs.ts';
@@ -24,6 +25,9 @@ export function services(here: string): Checkup[] {
       return state === 'stopped'
         ? []
         : amiss(label, `its project ${entry.project} is gone, and it is ${state}`, 'nightlane gc');
+    // Nothing could start it again, and so nothing could clear its marker.
+    if (state === 'stopped' && !needsPerson && !(entry.service.group in loadConfig(entry.project).config.services))
+      return [];
     const where = entry.project === here ? '' : `In ${entry.project}: `;
     if (marker) return amiss(label, `${marker.reason} (${marker.at})`, where + marker.remedy, needsPerson);
     if (state === 'stuck' && !needsPerson)

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { loadValidConfig } from '../../config/config.ts';
 import { findProject } from '../../git/project.ts';
 import { awaitLock } from '../../os/lock.ts';
-import { messageOf } from '../../store/errors.ts';
+import { messageOf, NightlaneError } from '../../store/errors.ts';
 import { listFolder } from '../../store/files.ts';
 import { realHome } from '../../store/home.ts';
 import { inEveryProject } from '../../store/layout.ts';
@@ -28,7 +28,7 @@ export interface GcReport {
   kept: Kept[];
   /** The finished waves that are within their retention. */
   recent: string[];
-  errors: { name: string; message: string }[];
+  errors: { name: string; message: string; hint?: string }[];
   /** Freed, or in a dry run to be freed. */
   bytes: number;
 }
@@ -52,7 +52,7 @@ export async function collectGarbage(request: GcRequest): Promise<GcReport> {
         report.removed.push({ ...item, bytes, remark: dryRun ? undefined : await remove() });
         report.bytes += bytes;
       } catch (error) {
-        report.errors.push({ name: item.name, message: messageOf(error) });
+        report.errors.push(errorAt(item.name, error));
       }
     }
     return report;
@@ -68,7 +68,7 @@ async function* search(home: string, { cwd, wave, light }: GcRequest, { errors }
     try {
       return await find();
     } catch (error) {
-      errors.push({ name, message: messageOf(error) });
+      errors.push(errorAt(name, error));
       return [];
     }
   };
@@ -88,4 +88,8 @@ async function* search(home: string, { cwd, wave, light }: GcRequest, { errors }
   yield* await trying('jobs', () => oldJobs(home, retention));
   yield* await trying('caches', () => oldCaches(home, retention));
   yield* await trying('scratch', () => abandonedScratch(home));
+}
+
+function errorAt(name: string, error: unknown): GcReport['errors'][number] {
+  return { name, message: messageOf(error), hint: error instanceof NightlaneError ? error.hint : undefined };
 }

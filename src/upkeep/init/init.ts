@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CONFIG_FILE } from '../../config/names.ts';
+import { CONFIG_FILE, MISNAMED_CONFIG } from '../../config/names.ts';
 import { localGate } from '../../gate/policy/local.ts';
 import { enclosingProjects } from '../../git/project.ts';
 import { NightlaneError } from '../../store/errors.ts';
@@ -23,6 +23,12 @@ export async function initProject(dir: string): Promise<Initialised> {
       `${file} exists already, and was left as it is.`,
       'Edit it, or move it away and run init again.',
     );
+  if (existsSync(join(dir, MISNAMED_CONFIG)))
+    throw new NightlaneError(
+      'usage',
+      `There is a ${MISNAMED_CONFIG}, which is not read.`,
+      `Rename it to ${CONFIG_FILE}.`,
+    );
   const { policy, setting } = await localGate(dir);
   const { own, everyday } = projectPrograms(policy, { ...setting, folder: setting.cwd });
   const allowPrograms = [...own, ...everyday];
@@ -31,7 +37,7 @@ export async function initProject(dir: string): Promise<Initialised> {
   const { commands, server, library } = journeys;
   const proposals = [
     ...commands,
-    ...(library ? [library] : []),
+    ...(library ? [{ on: true }] : []),
     ...(server?.requests.map(({ on }) => ({ on: on && server.on })) ?? []),
   ];
   const on = proposals.filter((proposal) => proposal.on).length;

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import type { LibraryJourney } from '../../config/check.ts';
 import { inferSetup } from '../../config/setup.ts';
 import { tryGit } from '../../git/command.ts';
 import type { Project } from '../../git/project.ts';
@@ -19,7 +20,7 @@ export interface Journeys {
   build?: string;
   commands: Proposal<{ name: string; run: string }>[];
   server?: Proposal<{ name: string; start: string }> & { requests: Proposal<string>[] };
-  library?: Proposal<string>;
+  library?: LibraryJourney;
 }
 
 const SUBCOMMAND =
@@ -62,10 +63,6 @@ export async function proposeJourneys(project: Project): Promise<Journeys> {
     entry && isThere(entry) && !bins.some(([, file]) => posix.normalize(file) === entry)
       ? proposeLibrary(dir, entry)
       : undefined;
-  if (library && !library.on) {
-    const run = `node -e "import('./${entry}').then((library) => console.log(Object.keys(library).sort()))"`;
-    commands.push({ value: { name: 'exports', run }, on: true });
-  }
   const hasPackages = Object.keys({ ...manifest.dependencies, ...(build && manifest.devDependencies) }).length > 0;
   const setup = hasPackages && !inferSetup(listFolder(dir)) ? 'npm install' : undefined;
   return { setup, build, commands, server: proposeServer(dir, manifest), library };
@@ -88,14 +85,15 @@ function proposeServer(dir: string, { name = 'app', scripts }: PackageJson): Jou
   return { value: { name: posix.basename(name), start }, on: isPlain && requests.some(({ on }) => on), requests };
 }
 
-/** A library's exports get called, so it is on only if it imports nothing that could act on the world. */
-function proposeLibrary(dir: string, entry: string): Proposal<string> | undefined {
-  const source = sourcesFrom(dir, entry);
+/** A library's exports get called, so that is on only if it imports nothing that could act on the world. */
+function proposeLibrary(dir: string, entry: string): LibraryJourney | undefined {
+  // One that has yet to be built is judged by what it is likely to be built from.
+  const source = sourcesFrom(dir, entry) || sourcesFrom(dir, entry.replace(/^[^/]+\/(.*)js$/, 'src/$1ts'));
   if (/\.listen\(/.test(source)) return undefined;
   const isPure =
     [...source.matchAll(IMPORT)].every(([, name = '']) => PURE_MODULE.test(name)) &&
     !/\b(fetch|WebSocket|process\.kill)\(/.test(source);
-  return { value: entry, on: source !== '' && isPure };
+  return { entry, calls: source !== '' && isPure };
 }
 
 function libraryEntry({ exports, main }: PackageJson): string | undefined {

@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { readUserText } from '../../config/text.ts';
 
 const MAX_FILES = 200;
+const ENDINGS = ['', '.js', '.ts', '/index.js', '/index.ts'];
 
 export const IMPORT = /(?:\bfrom\s*|\bimport\s*\(?\s*|\brequire\s*\(\s*)['"]([^'"\n]+)['"]/g;
 
@@ -16,7 +17,9 @@ export function sourcesFrom(dir: string, entry: string): string {
     all += `${read.text}\n`;
     for (const [, name = ''] of read.text.matchAll(IMPORT)) {
       const candidates = name.startsWith('.')
-        ? ['', '.js', '.ts', '/index.js'].map((ending) => join(dirname(file), name + ending))
+        ? [...ENDINGS.map((ending) => name + ending), name.replace(/js$/, 'ts')].map((each) =>
+            join(dirname(file), each),
+          )
         : [];
       for (const found of candidates.filter((path) => existsSync(path) && statSync(path).isFile())) files.add(found);
     }

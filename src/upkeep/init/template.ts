@@ -1,31 +1,30 @@
 import { stringify } from 'yaml';
 import type { Journeys, Proposal } from './journeys.ts';
 
-const WHY_OFF = '   # off: it imports packages or can act on the system, and its exports would be called';
+/** Prettier's width. A project's own tests may run it on this file, so the file is laid out as it would. */
+const WIDTH = 80;
 
 /** The text of a new nightlane.yaml. */
 export function template(programs: string[], journeys: Journeys): string {
-  const setup = journeys.setup ? `setup: ${journeys.setup}` : '# setup: ./setup.sh';
-  const list = programs.map(scalar).join(', ');
   return `# Every key is optional.
 
-${setup.padEnd(24)} # prepares each new worktree; by default inferred from the lockfile
+# Prepares each new worktree. By default it is inferred from the lockfile.
+${journeys.setup ? `setup: ${journeys.setup}` : '# setup: ./setup.sh'}
+
+# Ways of using the product, for nightlane check. They are really run, so read
+# a line before you switch it on.
+check:
+${checkLines(journeys).join('\n')}
 
 gate:
-  mode: watched          # confirm | watched | unattended
-  isolation: none        # unattended needs one of: sandbox | container | vm | account
-  # The programs that lanes may run, from this project's toolchain and scripts. Empty: any.
-  allowPrograms: [
-${list.replace(/(.{1,96})(?: |$)/g, '    $1\n')}    ]
-  denyPatterns: []       # regular expressions, for each command as it is parsed
-  roots: []              # folders beside the project that commands may change
-  allowHosts: []         # fetches that need no asking
-
-# Ways of using the product, for nightlane check. They are really run: read a line before you switch it on.
-check:
-${checkLines(journeys)
-  .map((line) => `  ${line}\n`)
-  .join('')}`;
+  mode: watched # confirm | watched | unattended
+  isolation: none # unattended needs sandbox, container, vm or account
+  denyPatterns: [] # regular expressions, for each command as it is parsed
+  roots: [] # folders beside the project that commands may change
+  allowHosts: [] # fetches that need no asking
+  # From this project's toolchain and scripts. With none, lanes may run any.
+  allowPrograms:
+${programs.map((program) => `    - ${scalar(program)}\n`).join('')}`;
 }
 
 function checkLines({ build, commands, server, library }: Journeys): string[] {
@@ -33,12 +32,15 @@ function checkLines({ build, commands, server, library }: Journeys): string[] {
   return [
     ...(build ? [`build: ${build}`] : []),
     'commands:',
-    ...(commands.length > 0 ? commands : example).map(
-      ({ value: { name, run }, on }) => `  ${unless(on)}- { name: ${scalar(name)}, run: ${scalar(run)} }`,
-    ),
+    ...(commands.length > 0 ? commands : example).flatMap(commandLines),
     ...(server ? serverLines(server) : []),
-    ...(library ? [`${unless(library.on)}libraries: [${scalar(library.value)}]${library.on ? '' : WHY_OFF}`] : []),
-  ];
+    ...(library ? libraryLines(library) : []),
+  ].map((line) => `  ${line}`);
+}
+
+function commandLines({ value: { name, run }, on }: Journeys['commands'][number]): string[] {
+  const line = `  ${unless(on)}- { name: ${scalar(name)}, run: ${scalar(run)} }`;
+  return on && line.length + 2 > WIDTH ? [`  - name: ${scalar(name)}`, `    run: ${scalar(run)}`] : [line];
 }
 
 function serverLines({ value: { name, start }, on, requests }: NonNullable<Journeys['server']>): string[] {
@@ -46,18 +48,29 @@ function serverLines({ value: { name, start }, on, requests }: NonNullable<Journ
   const lines = [
     'servers:',
     `  - name: ${scalar(name)}`,
-    `    start: ${scalar(start)}   # must listen on $PORT`,
+    `    start: ${scalar(start)} # must listen on $PORT`,
     '    requests:',
     ...requests.map(request),
   ];
   return lines.map((line) => unless(on) + line);
 }
 
+function libraryLines({ entry, calls }: NonNullable<Journeys['library']>): string[] {
+  if (calls) return ['libraries:', `  - ${scalar(entry)}`];
+  return [
+    'libraries:',
+    `  - entry: ${scalar(entry)}`,
+    '    # Its exports are only listed, since a call might act on the system. If',
+    '    # none can, remove this line.',
+    '    calls: false',
+  ];
+}
+
 function unless(on: boolean): string {
   return on ? '' : '# ';
 }
 
-/** Safe inside a flow list or mapping too. */
+/** Safe inside a flow mapping too. */
 function scalar(text: string): string {
   return /[,[\]{}]/.test(text) ? JSON.stringify(text) : stringify(text, { lineWidth: 0 }).trim();
 }

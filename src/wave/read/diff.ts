@@ -28,7 +28,8 @@ export async function diffOf({ wave, lane }: Target): Promise<Diff> {
   const head = (await branchTip(repository, branch)) ?? state?.progress?.commit;
   if (!head)
     throw new NightlaneError('not-found', `The branch ${branch} has been deleted.`, 'If you merged it, see: git log');
-  const note =
-    state && !hasEnded(state) ? `${lane?.id} is still at work; this is what it has committed so far.` : undefined;
-  return { base, head, patch: await diffCommits(repository, base, head), note };
+  const patch = await diffCommits(repository, base, head);
+  const unfinished = `${lane?.id} is still at work; this is what it has committed so far.`;
+  const empty = `Nothing has been merged. For what a lane has committed: nightlane diff ${wave.name}/LANE`;
+  return { base, head, patch, note: (state ? !hasEnded(state) && unfinished : head === base && empty) || undefined };
 }

@@ -1,8 +1,9 @@
-import { posix } from 'node:path';
-import { shortCommit } from '../../basics/wording.ts';
+import { join, posix } from 'node:path';
+import { listed, shortCommit } from '../../basics/wording.ts';
 import type { Config } from '../../config/config.ts';
 import { CONFIG_FILE } from '../../config/names.ts';
 import { inferSetup } from '../../config/setup.ts';
+import { uncommittedPaths } from '../../git/changes.ts';
 import { git, readPrograms, tryGit } from '../../git/command.ts';
 import { identitySettings } from '../../git/commit.ts';
 import { listIncluded } from '../../git/include.ts';
@@ -36,6 +37,7 @@ export async function resolveBase(project: Project, ref: string | undefined): Pr
 export async function draftGit(
   { repository, commit }: Base,
   config: Config,
+  planFile: string | undefined,
 ): Promise<{ git: WaveGit; notes: string[] }> {
   const { commonDir, gitDir, root, subfolder } = repository;
   const checkout = { gitDir, workTree: root };
@@ -43,7 +45,7 @@ export async function draftGit(
   const [programs, settings, changes, listing, included, usesLfs] = await Promise.all([
     readPrograms(checkout),
     identitySettings(checkout),
-    git(checkout, ['status', '--porcelain', '--untracked-files=normal']),
+    uncommittedPaths(checkout),
     git(checkout, ['--literal-pathspecs', 'ls-tree', '-z', '--name-only', commit, `${subfolder || '.'}/`]),
     listIncluded(repository),
     tryGit(checkout, ['grep', '--quiet', 'filter=lfs', commit, '--', ':(glob)**/.gitattributes']),
@@ -60,9 +62,13 @@ export async function draftGit(
     notes.push(
       `${subfolder} has no lockfile, so worktrees get no setup. If they need one, set "setup" in nightlane.yaml.`,
     );
-  if (changes)
-    notes.push(`Worktrees start from commit ${shortCommit(commit)}. Your uncommitted changes are not in them.`);
-  if (changes.split('\n').some((line) => line.endsWith(` ${posix.join(subfolder, CONFIG_FILE)}`)))
+  // Nobody expects the plan to be in them.
+  const others = changes.filter((path) => join(root, path) !== planFile);
+  if (others.length > 0)
+    notes.push(
+      `Worktrees start from commit ${shortCommit(commit)}. Your uncommitted changes are not in them: ${listed(others)}.`,
+    );
+  if (changes.includes(posix.join(subfolder, CONFIG_FILE)))
     notes.push(
       `Lanes are checked by the journeys in the committed ${CONFIG_FILE}. Commit it for its new ones to apply.`,
     );

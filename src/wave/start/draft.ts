@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
-import { dirname, join, parse, resolve } from 'node:path';
+import { dirname, parse, resolve } from 'node:path';
 import { Roster } from '../../agents/roster.ts';
-import { type ClusterSettings, type Config, loadConfig } from '../../config/config.ts';
-import { CONFIG_FILE, NAME_PATTERN, NAME_RULE, toName } from '../../config/names.ts';
-import { redactor, secretNames } from '../../config/secrets.ts';
+import { isMapping } from '../../basics/json.ts';
+import { type ClusterSettings, loadConfig } from '../../config/config.ts';
+import { NAME_PATTERN, NAME_RULE, toName } from '../../config/names.ts';
+import { refuseProblems } from '../../config/problems.ts';
+import { redactor } from '../../config/secrets.ts';
 import { defineServices } from '../../config/services/definition.ts';
-import { refuseProblems, Source } from '../../config/source.ts';
-import { compilePolicy } from '../../gate/policy/compile.ts';
-import { whyNotUnattended } from '../../gate/policy/unattended.ts';
-import { requireSandbox } from '../../gate/sandbox.ts';
+import { Source } from '../../config/source.ts';
 import { findProject, type Project } from '../../git/project.ts';
 import { callerEnvironment } from '../../os/own-process.ts';
+import { quoteCommand } from '../../os/programs.ts';
 import { loadPlan } from '../../plan/load.ts';
 import { planNotes } from '../../plan/notes.ts';
 import { NightlaneError } from '../../store/errors.ts';
@@ -18,8 +18,10 @@ import { realHome } from '../../store/home.ts';
 import type { Snapshot } from '../wave.ts';
 import { draftGit, resolveBase } from './draft-git.ts';
 import { foresee } from './foresight.ts';
+import { settingsOf } from './settings.ts';
 
 const MAX_FORESEEN = 5;
+const TASK_FILE = /\.(md|markdown|txt|rst)$/i;
 
 export interface WaveRequest {
   cwd: string;
@@ -51,6 +53,8 @@ export async function draftWave({ cwd, work, agent, name, base, onCluster }: Wav
   const project = findProject(cwd);
   const start = await resolveBase(project, base);
   const { config, source: configSource } = loadConfig(project.dir);
+  // With none of its agents and services known, the plan would seem full of faults.
+  if (configSource.value === undefined) refuseProblems('invalid-config', [configSource]);
   const roster = new Roster(config, configSource, callerEnvironment());
 
   const file = 'plan' in work ? resolve(cwd, work.plan) : undefined;
@@ -60,6 +64,12 @@ export async function draftWave({ cwd, work, agent, name, base, onCluster }: Wav
       : 'inline' in work
         ? new Source('plan', work.inline)
         : new Source('--prompt', { lanes: [{ id: 'task', ...work }] });
+  if (file && TASK_FILE.test(file) && !(isMapping(source.value) && 'lanes' in source.value) && existsSync(file))
+    throw new NightlaneError(
+      'invalid-plan',
+      `${source.file} is not a plan.`,
+      `To make one from it: ${quoteCommand(['nightlane', 'plan', source.file])}`,
+    );
   const noWorktrees = 'whyNot' in start ? start.whyNot : undefined;
   const services = defineServices(config.services, project.dir);
   // Workers have agents of their own.
@@ -69,7 +79,7 @@ export async function draftWave({ cwd, work, agent, name, base, onCluster }: Wav
 
   const settings = settingsOf(project, config);
   const hasWorktrees = onCluster || plan.lanes.some(({ place }) => place === 'worktree');
-  const { git, notes = [] } = hasWorktrees && 'commit' in start ? await draftGit(start, config) : {};
+  const { git, notes = [] } = hasWorktrees && 'commit' in start ? await draftGit(start, config, file) : {};
   // There is no folder of the user's on a worker, only a checkout that has had no setup.
   if (onCluster && git?.setup.length) for (const lane of plan.lanes) lane.place = 'worktree';
   if (agent !== undefined && plan.lanes.every(({ task }) => task.kind !== 'agent' || task.agent.name !== agent)) {
@@ -85,28 +95,15 @@ export async function draftWave({ cwd, work, agent, name, base, onCluster }: Wav
   return {
     project,
     cluster: onCluster ? config.cluster : undefined,
-    snapshot: { ...settings, plan, git, notes: [...notes, ...planNotes(plan)] },
+    snapshot: {
+      ...settings,
+      plan,
+      git,
+      notes: [...configSource.remarks, ...source.remarks, ...notes, ...planNotes(plan)],
+    },
     name:
       name === undefined
         ? { stem: (file ? toName(parse(file).name) : 'prompt' in work && 'prompt') || 'wave' }
         : { exactly: name },
   };
-}
-
-/** The part of a snapshot that does not depend on the plan. Refuses a policy that cannot be kept here. */
-export function settingsOf(project: Project, config: Config) {
-  const policy = compilePolicy(config.gate, project.dir, callerEnvironment());
-  const unfit = whyNotUnattended(policy);
-  if (unfit)
-    throw new NightlaneError(
-      'invalid-config',
-      `The gate's ${unfit}`,
-      'Nothing was started. Set that, or use "mode: watched".',
-    );
-  if (policy.isolation === 'sandbox') requireSandbox(callerEnvironment());
-  const checkout = existsSync(join(project.dir, CONFIG_FILE)) ? project.dir : (project.repository?.root ?? project.dir);
-
-  const { standby, notify, keepAwake, minFreeDisk } = config;
-  const credentials = secretNames(callerEnvironment());
-  return { project: project.dir, checkout, policy, standby, notify, keepAwake, minFreeDisk, credentials };
 }

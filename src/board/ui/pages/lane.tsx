@@ -119,7 +119,7 @@ function panel<Name extends keyof Panels>(name: Name, view: LaneView): Component
 function LaneActions({ view: { status, graph }, path }: { view: LaneView; path: string }) {
   const { id, state, cause, agent } = status;
   const body = { lane: id };
-  const canRetry = cause !== undefined && state !== 'skipped';
+  const canRetry = cause !== undefined && state !== 'skipped' && !status.final;
   return (
     <>
       {graph && graph.length > 1 && <EditNeeds path={path} id={id} graph={graph} />}

@@ -15,7 +15,8 @@ export function WavePage({ path }: { path: string }) {
       {(view) => {
         const { project, status, approach, budget } = view;
         const { wave, state, lanes, branch, endedAt } = status;
-        const canResume = state === 'interrupted' || lanes.some((lane) => lane.cause && lane.state !== 'skipped');
+        const canResume =
+          state === 'interrupted' || lanes.some((lane) => lane.cause && lane.state !== 'skipped' && !lane.final);
         const hasLanded = lanes.some((lane) => lane.state === 'done' && lane.branch);
         const unchecked = lanes.some(({ check }) => check === 'skipped')
           ? ['Not checked: whether what worked still works. The project has no journeys.']
