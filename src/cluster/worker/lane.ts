@@ -107,7 +107,7 @@ export async function runOnWorker({ site, ticket, line, worker, stopper }: Assig
   const tick = async () => {
     const call = callNow(wave, lane, progress);
     if (call && (lane.budget ?? wave.plan.budget)) line.spent = { ...spentIn([call]), isOver: call.isOver };
-    await parcel.send(progress);
+    await parcel.sendNews(progress);
     if (!hasEnded) await refresh();
   };
   const over = new AbortController();

@@ -21,6 +21,10 @@ const CLAIM_FILE = 'claim.json';
 const SENT = /^(claim\.json|message\.md|verdicts.*\.jsonl)$/;
 const SENT_OF_A_JOB = /^(job\.json|digest\.json|proof\.json|transcript\.jsonl|std(out|err)\.\d+)$/;
 
+/** Nobody waits to read these, and a push costs a dozen processes. */
+const RECORDS = /(^verdicts\.jsonl|\/job\.json)$/;
+const RECORDS_WAIT_MS = 10_000;
+
 export class Superseded extends Error {
   override message = 'another worker has taken the lane over';
 }
@@ -36,6 +40,8 @@ export class Parcel {
   readonly #ref: string;
   #tip = '';
   #sent = '';
+  #shown = '';
+  #sentAt = Date.now();
   readonly #inTurn = pLimit(1);
 
   constructor(site: Site, ticket: Ticket) {
@@ -72,14 +78,19 @@ export class Parcel {
     });
   }
 
+  /** For a lane at work: pushes new output and questions at once, and mere records when they have waited a while. */
+  async sendNews(progress: Progress): Promise<void> {
+    const shown = this.#stamp(this.#files().filter((file) => !RECORDS.test(file)));
+    if (shown === this.#shown && Date.now() - this.#sentAt < RECORDS_WAIT_MS) return;
+    await this.send(progress);
+    [this.#shown, this.#sentAt] = [shown, Date.now()];
+  }
+
   async #push(progress: Progress | undefined, more: Update[], withBranch: boolean): Promise<boolean> {
     const { depot } = this.#site;
     const { wave, lane, number } = this.#ticket;
     const files = this.#files();
-    const sizes = files
-      .map((file) => attempt(() => statSync(join(this.#dir, file))))
-      .map((file) => `${file?.size}/${file?.mtimeMs}`);
-    const stamp = JSON.stringify([files, sizes, progress?.commit]);
+    const stamp = `${this.#stamp(files)} ${progress?.commit}`;
     if (stamp === this.#sent && more.length === 0) return true;
 
     writeRecord(join(this.#dir, CLAIM_FILE), { ticket: number, progress } satisfies Claim);
@@ -94,6 +105,14 @@ export class Parcel {
     });
     if (wasPushed) [this.#tip, this.#sent] = [to, stamp];
     return wasPushed;
+  }
+
+  #stamp(files: string[]): string {
+    const stampOf = (file: string) => {
+      const { size, mtimeMs } = attempt(() => statSync(join(this.#dir, file))) ?? {};
+      return `${file} ${size}/${mtimeMs}`;
+    };
+    return files.map(stampOf).join();
   }
 
   #files(): string[] {
