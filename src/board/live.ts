@@ -10,6 +10,7 @@ import type { Lock } from '../os/lock.ts';
 import { Changes } from '../store/changes.ts';
 import { messageOf, NightlaneError } from '../store/errors.ts';
 import { homePaths } from '../store/layout.ts';
+import type { WaveState } from '../wave/core/state.ts';
 import type { Places } from './places.ts';
 
 const [FRAME_MS, BUSY_TICK_MS, IDLE_TICK_MS] = [250, 1000, 5000];
@@ -73,16 +74,27 @@ export class Streams {
     const live = waves.flatMap(({ wave, journal }) =>
       attempt(() => !journal.catchUp().endedAt && hasCrew(wave)) ? wave.dir : [],
     );
+    // Once resumed, such a wave asks sooner than it is seen to be live.
+    const refused = waves.flatMap(({ wave, journal }) =>
+      attempt(() => mayAskAgain(journal.catchUp())) ? wave.dir : [],
+    );
+    const wanted = new Set([...live, ...refused]);
     for (const [dir, lock] of this.#attended) {
-      if (live.includes(dir)) continue;
+      if (wanted.has(dir)) continue;
       lock?.release();
       this.#attended.delete(dir);
     }
-    for (const dir of live.filter((each) => !this.#attended.has(each)))
+    for (const dir of [...wanted].filter((each) => !this.#attended.has(each)))
       this.#attended.set(
         dir,
         attempt(() => attend(dir)),
       );
     return live;
   }
+}
+
+function mayAskAgain({ lanes }: WaveState): boolean {
+  return [...lanes.values()].some(
+    ({ phase }) => phase.name === 'failed' && phase.failure.cause === 'denied' && !phase.failure.final,
+  );
 }

@@ -57,14 +57,17 @@ export async function refusalOf(
 
 function wayOn(
   verdict: Verdict,
-  { wave, lane }: LaneContext,
+  { wave, lane, notifies }: LaneContext,
   { commit, base }: Progress,
 ): Pick<Failure, 'remedy' | 'final'> {
-  if (verdict.decision === 'ask') return { remedy: 'Resume the wave to be asked again.' };
+  if (verdict.decision === 'ask')
+    return {
+      remedy: `${notifies ? 'Resume' : 'Open a page of nightlane board, and resume'} the wave to be asked again.`,
+    };
   if (isAboutScript(verdict)) return { remedy: 'Mend that script where the lane runs, then resume the wave.' };
   const branch = laneBranch(wave.name, lane.id);
   const kept =
-    commit && commit !== base ? ` Its work is kept on ${branch}: merge that yourself, or build on it with --base.` : '';
+    commit && commit !== base ? ` Its work is kept on ${branch}, should you rather merge that yourself.` : '';
   return {
     final: true,
     remedy: `A wave keeps its plan and its rules, so mend them as the rule says and run the plan again.${kept}`,

@@ -1,5 +1,6 @@
 import { userInfo } from 'node:os';
 import { describe, expect } from 'vitest';
+import { startBoard } from '../support/board.js';
 import { withFakeClaude } from '../support/fake-agent.js';
 import { killCrew, verdictsOf } from '../support/waves.js';
 import { CLI, test, until } from '../support/world.js';
@@ -52,6 +53,22 @@ describe.concurrent('asking', () => {
     expect(lane).toMatchObject({ agent: { state: 'done', refused: 1 }, run: { cause: 'denied' } });
     for (const { reason } of lastVerdicts(world)) expect(reason).toMatch(/nobody to ask/);
     expect(world.git('status', '--porcelain')).toBe('');
+  });
+
+  test('a lane that had nobody to ask is asked about on resume, once a board is open', async ({ world }) => {
+    withFakeClaude(world, TOUCH, { gate });
+    const { stderr } = await world.nightlane('run', world.plan([{ id: 'run', run: 'touch a' }]), '--detach');
+    expect([stderr, (await world.wait()).lane.run.remedy]).toEqual(Array(2).fill(expect.stringContaining('board')));
+
+    const { port, token } = await startBoard(world);
+    const headers = { authorization: `Bearer ${token}`, accept: 'text/event-stream' };
+    const page = (await fetch(`http://127.0.0.1:${port}/api/home`, { headers })).body.getReader();
+    await page.read();
+    await world.json('resume', 'plan');
+    const [{ id }] = await waiting(world, 1);
+    await world.json('approve', id);
+    expect((await world.wait()).lane.run.state).toBe('done');
+    await page.cancel();
   });
 
   test('an unanswered question is denied, and the wait counts toward no limit', async ({ world }) => {

@@ -43,6 +43,8 @@ export async function run(plan: string | undefined, options: RunOptions): Promis
   sweepDaily(wave.project);
   if (!options.json) for (const note of wave.notes) warn(note);
   if (!options.detach) return watchWave(wave, options);
+  if (!options.json && wave.policy.mode === 'confirm' && !wave.notify)
+    warn('The gate asks before every command, and denies it if nobody is there. Keep a page of nightlane board open.');
   report(await onceConducted(wave), options, renderStarted);
 }
 

@@ -12,7 +12,7 @@ export const review: StageRunner = (context, progress) =>
     words: ['approve', 'reject'],
     faultOf: ({ verdict, reason }) => (verdict === 'reject' && !reason ? 'rejects without a reason' : undefined),
     onNoRuling: (reason) =>
-      failed({ cause: 'review', reason, remedy: 'Resume the lane to ask again. Its work is kept.' }),
+      failed({ cause: 'review', reason, remedy: `Resume the lane to ask again. ${howToLand(context)}` }),
     onRuling({ verdict, reason }, by) {
       const said = { role: 'reviewer', by, reason, commit: progress.commit ?? '' } as const;
       if (verdict === 'approve') return approved(said);
@@ -69,6 +69,9 @@ function approved(said: Omit<Review, 'verdict'>, more?: Partial<Progress>): Turn
 }
 
 function choices({ wave, lane }: LaneContext): string {
-  const name = `${wave.name}/${lane.id}`;
-  return `To land it as it is: nightlane approve ${name}. To send it back: nightlane resume ${name} --note "..."`;
+  return `${howToLand({ wave, lane })}. To send it back: nightlane resume ${wave.name}/${lane.id} --note "..."`;
+}
+
+function howToLand({ wave, lane }: Pick<LaneContext, 'wave' | 'lane'>): string {
+  return `To land it as it is: nightlane approve ${wave.name}/${lane.id}`;
 }
