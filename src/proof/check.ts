@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { shortCommit } from '../basics/wording.ts';
 import { loadValidConfig } from '../config/config.ts';
 import { findProject } from '../git/project.ts';
 import { withScratch } from '../job/scratch.ts';
@@ -32,6 +33,7 @@ export async function check({ cwd, against, only, onDelay }: CheckRequest): Prom
   return changeHistory(project, (history) => {
     const checkedAt = new Date().toISOString();
     registerFlakes(history, evidence, checkedAt);
+    if (seen.unchanged && chosenBy === 'HEAD') evidence.gaps.push(...passedOver(history, seen.tree));
     const { verdict, ...conclusion } = conclude(evidence, {
       waivers: history.waivers.filter((waiver) => waiver.under === under),
     });
@@ -57,6 +59,15 @@ export async function check({ cwd, against, only, onDelay }: CheckRequest): Prom
     }
     return result;
   });
+}
+
+/** A commit on the default branch becomes the reference, and takes its regressions with it. */
+function passedOver({ trees }: History, tree: string): string[] {
+  return trees.flatMap((each) =>
+    each.tree === tree && each.verdict === 'regressed'
+      ? `This very tree regressed against an earlier commit. To see that again: nightlane check --against ${shortCommit(each.reference)}`
+      : [],
+  );
 }
 
 function registerFlakes(history: History, { journeys, guards }: Evidence, lastSeen: string): void {

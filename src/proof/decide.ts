@@ -90,7 +90,7 @@ function requireClean({ trees }: History, tree: string, shipped: string | undefi
     ? new NightlaneError(
         'refused',
         `The last check of this commit's tree was ${latest.verdict}.`,
-        'Mend or waive what it found, and check again.',
+        `Once what it found is mended or waived: nightlane check${shipped ? '' : ` --against ${shortCommit(latest.reference)}`}`,
       )
     : new NightlaneError(
         'refused',

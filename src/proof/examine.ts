@@ -105,5 +105,5 @@ export async function examine(examination: Examination) {
       ...workshop.gaps,
     ],
   };
-  return { evidence, tree, leftOut: leftOut.length, confined: isConfined };
+  return { evidence, tree, unchanged: isSame, leftOut: leftOut.length, confined: isConfined };
 }

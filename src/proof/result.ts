@@ -10,6 +10,8 @@ export interface CheckResult {
   referenceChosenBy: Reference['chosenBy'];
   /** The git tree that was checked. */
   tree: string;
+  /** It is the reference's own tree, so the reference was compared with itself. */
+  unchanged?: boolean;
   checkedAt: string;
   /** How many journeys were compared, and how many guards held. */
   compared: number;

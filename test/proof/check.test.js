@@ -205,6 +205,18 @@ describe.concurrent('check', () => {
     expect((await world.json('check', '--against', 'main')).code).toBe(1);
   });
 
+  test('says so when a commit on the default branch has made a regression the reference', async ({ world }) => {
+    withCommands(world, { price: 'echo 10' });
+    const against = `nightlane check --against ${world.git('rev-parse', 'HEAD').slice(0, 8)}`;
+    world.write('price.sh', 'echo 12');
+    expect(await world.json('check')).toMatchObject({ code: 1, unchanged: false });
+    world.commit({ 'price.sh': 'echo 12' });
+    expect((await world.nightlane('ship')).stderr).toContain(against);
+    expect((await world.nightlane('check')).stdout).toMatch(new RegExp(`${against}.*compared with itself`, 's'));
+    await world.json('ship');
+    expect((await world.nightlane('check')).stdout).toContain('Nothing has changed since the last ship.');
+  });
+
   test('--selfcheck catches the broken products and is silent on the others', async ({ world }) => {
     const { code, cases } = await world.json('check', '--selfcheck');
     expect([code, ...cases.map(({ verdict }) => verdict)]).toEqual([0, ...Array(3).fill(['regressed', 'same']).flat()]);

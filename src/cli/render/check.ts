@@ -71,10 +71,14 @@ function renderFinding({ id, journey, alsoIn, summary, seal, diff }: Finding): s
   return [headline, ...lines.map((line) => indent(line, '    '))].join('\n');
 }
 
-function nextStep({ verdict, findings: [first], leftOut }: CheckResult): string {
+function nextStep({ verdict, findings: [first], leftOut, unchanged, referenceChosenBy }: CheckResult): string {
   if (first) return `Next: mend it or, if it is meant: nightlane waive ${first.id} --why "..."`;
   if (verdict === 'inconclusive') return 'Next: mend what "Not checked" names, and check again.';
-  return leftOut > 0
-    ? 'Next: check without --only.'
-    : 'Next: once this is committed, make it the reference with: nightlane ship';
+  if (leftOut > 0) return 'Next: check without --only.';
+  if (!unchanged) return 'Next: once this is committed, make it the reference with: nightlane ship';
+  if (referenceChosenBy === 'ship') return 'Nothing has changed since the last ship.';
+  return [
+    'Nothing has changed since the reference, so it was compared with itself.',
+    'Next: to check what you have committed, add --against REF. To fix the reference here: nightlane ship',
+  ].join('\n');
 }
