@@ -54,3 +54,10 @@ test('init judges a library that is not built yet by its source', async ({ world
   await world.nightlane('init');
   expect(world.read('nightlane.yaml')).toContain('libraries:\n    - dist/index.js\n');
 });
+
+test('init finds a server that has no start script, and says why it leaves one off', async ({ world }) => {
+  world.write('package.json', { main: 'app.js' });
+  world.write('app.js', "require('node:http').createServer().listen(3000);");
+  await world.json('init');
+  expect(world.read('nightlane.yaml')).toMatch(/# Off, since it was not seen to read PORT.*start: node app.js/s);
+});

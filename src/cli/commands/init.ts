@@ -6,7 +6,7 @@ export async function init(options: JsonOption): Promise<void> {
     [
       `Wrote ${file}, which allows ${allowPrograms.length} programs.`,
       `Journeys: ${journeys.on} on, ${journeys.commentedOut} commented out.`,
-      `Next: read it${journeys.on > 0 ? '' : ', add a journey'}, commit it so that lanes are checked by it, and run: nightlane check`,
+      `Next: read it${journeys.on > 0 ? '' : ', switch on or add a journey'}, commit it so that lanes are checked by it, and run: nightlane check`,
     ].join('\n'),
   );
 }

@@ -4,7 +4,9 @@ import { CONFIG_FILE, MISNAMED_CONFIG } from '../../config/names.ts';
 import { localGate } from '../../gate/policy/local.ts';
 import { enclosingProjects } from '../../git/project.ts';
 import { NightlaneError } from '../../store/errors.ts';
+import { listFolder } from '../../store/files.ts';
 import { proposeJourneys } from './journeys.ts';
+import { readPackageJson } from './package-json.ts';
 import { template } from './template.ts';
 import { projectPrograms } from './toolchain.ts';
 
@@ -33,7 +35,7 @@ export async function initProject(dir: string): Promise<Initialised> {
   const { own, everyday } = projectPrograms(policy, { ...setting, folder: setting.cwd });
   const allowPrograms = [...own, ...everyday];
   const journeys = await proposeJourneys(enclosingProjects(dir)[0]);
-  writeFileSync(file, template(allowPrograms, journeys), { flag: 'wx' });
+  writeFileSync(file, template(allowPrograms, journeys, usesPrettier(dir)), { flag: 'wx' });
   const { commands, server, library } = journeys;
   const proposals = [
     ...commands,
@@ -42,4 +44,8 @@ export async function initProject(dir: string): Promise<Initialised> {
   ];
   const on = proposals.filter((proposal) => proposal.on).length;
   return { file, allowPrograms, journeys: { on, commentedOut: proposals.length - on } };
+}
+
+function usesPrettier(dir: string): boolean {
+  return [JSON.stringify(readPackageJson(dir)), ...listFolder(dir)].some((text) => text.includes('prettier'));
 }

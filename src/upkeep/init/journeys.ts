@@ -19,7 +19,7 @@ export interface Journeys {
   setup?: string;
   build?: string;
   commands: Proposal<{ name: string; run: string }>[];
-  server?: Proposal<{ name: string; start: string }> & { requests: Proposal<string>[] };
+  server?: Proposal<{ name: string; start: string }> & { whyOff?: string; requests: Proposal<string>[] };
   library?: LibraryJourney;
 }
 
@@ -68,10 +68,11 @@ export async function proposeJourneys(project: Project): Promise<Journeys> {
   return { setup, build, commands, server: proposeServer(dir, manifest), library };
 }
 
-function proposeServer(dir: string, { name = 'app', scripts }: PackageJson): Journeys['server'] {
-  if (!scripts?.start) return undefined;
-  const file = scripts.start.split(/\s+/).find((word) => /\.[cm]?[jt]s$/.test(word));
+function proposeServer(dir: string, { name = 'app', main = 'server.js', scripts }: PackageJson): Journeys['server'] {
+  const script = scripts?.start || quoteCommand(['node', main]);
+  const file = script.split(/\s+/).find((word) => /\.[cm]?[jt]s$/.test(word));
   const source = file ? sourcesFrom(dir, file) : '';
+  if (!scripts?.start && !/\.listen\(/.test(source)) return undefined;
   const routes = [...source.matchAll(ROUTE)].map(
     ([, method = 'get', path, bare]) => `${method.toUpperCase()} ${path ?? bare}`,
   );
@@ -79,10 +80,14 @@ function proposeServer(dir: string, { name = 'app', scripts }: PackageJson): Jou
     value,
     on: value.startsWith('GET ') && !DOUBTFUL_ROUTE.test(value),
   }));
-  // A start script that does more than start one program may migrate or deploy.
-  const isPlain = !/[;&|]/.test(scripts.start) && !scripts.prestart && /\bPORT\b/.test(source);
-  const start = /^node /.test(scripts.start) && isPlain ? scripts.start : 'npm start';
-  return { value: { name: posix.basename(name), start }, on: isPlain && requests.some(({ on }) => on), requests };
+  const isPlain = !/[;&|]/.test(script) && !scripts?.prestart;
+  const start = !scripts?.start || (/^node /.test(script) && isPlain) ? script : 'npm start';
+  const [whyOff] = [
+    !isPlain && 'starting it does more than start it, and may migrate or deploy',
+    !/\bPORT\b/.test(source) && 'it was not seen to read PORT',
+    !requests.some(({ on }) => on) && 'none of its requests is surely harmless',
+  ].filter((reason) => reason !== false);
+  return { value: { name: posix.basename(name), start }, on: !whyOff, whyOff, requests };
 }
 
 /** A library's exports get called, so that is on only if it imports nothing that could act on the world. */

@@ -5,7 +5,9 @@ import type { Journeys, Proposal } from './journeys.ts';
 const WIDTH = 80;
 
 /** The text of a new nightlane.yaml. */
-export function template(programs: string[], journeys: Journeys): string {
+export function template(programs: string[], journeys: Journeys, usesPrettier: boolean): string {
+  // The project's own indent or quotes may differ.
+  const asItIs = usesPrettier ? '# prettier-ignore\n' : '';
   return `# Every key is optional.
 
 # Prepares each new worktree. By default it is inferred from the lockfile.
@@ -13,10 +15,10 @@ ${journeys.setup ? `setup: ${journeys.setup}` : '# setup: ./setup.sh'}
 
 # Ways of using the product, for nightlane check. They are really run, so read
 # a line before you switch it on.
-check:
+${asItIs}check:
 ${checkLines(journeys).join('\n')}
 
-gate:
+${asItIs}gate:
   mode: watched # confirm | watched | unattended
   isolation: none # unattended needs sandbox, container, vm or account
   denyPatterns: [] # regular expressions, for each command as it is parsed
@@ -43,7 +45,7 @@ function commandLines({ value: { name, run }, on }: Journeys['commands'][number]
   return on && line.length + 2 > WIDTH ? [`  - name: ${scalar(name)}`, `    run: ${scalar(run)}`] : [line];
 }
 
-function serverLines({ value: { name, start }, on, requests }: NonNullable<Journeys['server']>): string[] {
+function serverLines({ value: { name, start }, on, whyOff, requests }: NonNullable<Journeys['server']>): string[] {
   const request = (each: Proposal<string>) => `      ${unless(each.on)}- ${scalar(each.value)}`;
   const lines = [
     'servers:',
@@ -52,7 +54,7 @@ function serverLines({ value: { name, start }, on, requests }: NonNullable<Journ
     '    requests:',
     ...requests.map(request),
   ];
-  return lines.map((line) => unless(on) + line);
+  return [...(whyOff ? [`# Off, since ${whyOff}.`] : []), ...lines.map((line) => unless(on) + line)];
 }
 
 function libraryLines({ entry, calls }: NonNullable<Journeys['library']>): string[] {
