@@ -94,7 +94,8 @@ export function unknownKey(key: string, known: string[]): string {
 export function didYouMean(word: string, known: string[]): string | undefined {
   if (known.length === 0 || word.length > 100) return undefined;
   const nearest = closest(word.toLowerCase(), known);
-  const isNear = distance(word.toLowerCase(), nearest.toLowerCase()) <= Math.max(2, nearest.length / 2);
+  const edits = distance(word.toLowerCase(), nearest.toLowerCase());
+  const isNear = edits <= Math.max(2, nearest.length / 2) && edits < Math.max(word.length, nearest.length);
   return isNear ? `did you mean "${nearest}"?` : undefined;
 }
 

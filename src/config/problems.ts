@@ -1,4 +1,4 @@
-import { NightlaneError } from '../store/errors.ts';
+import { NightlaneError, type Problem } from '../store/errors.ts';
 import type { Source } from './source.ts';
 
 const MAX_PROBLEMS_SHOWN = 50;
@@ -10,10 +10,14 @@ export function refuseProblems(
 ): void {
   const problems = sources.flatMap((source) => source.problems.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0)));
   if (problems.length === 0) return;
-  const lines = problems
-    .slice(0, MAX_PROBLEMS_SHOWN)
-    .map(({ file, line, column, message }) => `  ${[file, line, column].filter(Boolean).join(':')}: ${message}`);
+  const lines = problems.slice(0, MAX_PROBLEMS_SHOWN).map((problem) => `  ${placeOf(problem)}: ${problem.message}`);
   if (problems.length > lines.length) lines.push(`  and ${problems.length - lines.length} more, which --json lists`);
+  lines.push(...sources.flatMap(({ remarks }) => remarks.map((remark) => `  note: ${remark}`)));
   const [count, them] = problems.length === 1 ? ['1 problem', 'it'] : [`${problems.length} problems`, 'them'];
   throw new NightlaneError(code, `${count}:\n${lines.join('\n')}`, `${outcome} Mend ${them} and try again.`, problems);
+}
+
+/** What came as a value has no lines, and what came by a flag has no parts that its author would know. */
+function placeOf({ file, line, column, at }: Problem): string {
+  return at && !file.startsWith('--') ? `${file}, ${at}` : [file, line, column].filter(Boolean).join(':');
 }

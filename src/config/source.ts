@@ -2,14 +2,16 @@ import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter } f
 import type { z } from 'zod';
 import { isMapping } from '../basics/json.ts';
 import type { Problem } from '../store/errors.ts';
+import { cutValues } from './cut-values.ts';
 import { type Given, unknownKey } from './fields.ts';
 import { readUserText } from './text.ts';
-import { cutValues, parseYaml } from './yaml.ts';
+import { parseYaml } from './yaml.ts';
 
 export type Path = readonly PropertyKey[];
 
 /** As in Compose files, a key at the top that begins so is its author's own: a place for anchors. */
 export const OWN_KEY = 'x-';
+const MAX_REMARKS = 5;
 
 /** A file that a person wrote. It collects every problem with its line, so that all are reported at once. */
 export class Source {
@@ -54,7 +56,7 @@ export class Source {
       for (const [key, given] of Object.entries(value)) {
         if (at.length === 0 && key.startsWith(OWN_KEY)) continue;
         const result = Object.hasOwn(shape, key) ? shape[key]?.safeParse(given ?? undefined) : undefined;
-        if (!result) this.complain([...at, key], unknownKey(key, Object.keys(shape)));
+        if (!result) this.complain([...at, key], unknownKey(key, Object.keys(shape)) + this.#anchorClue(at, key));
         else if (given === null || given === undefined) continue;
         else if (result.success) valid[key] = result.data;
         else for (const issue of result.error.issues) this.#explain(issue, at, key);
@@ -63,6 +65,11 @@ export class Source {
       this.complain(at, `expected keys such as ${Object.keys(shape).slice(0, 3).join(', ')} here`);
     }
     return valid as Given<Shape>;
+  }
+
+  #anchorClue(at: Path, key: string): string {
+    const node = at.length === 0 && this.#document?.get(key, true);
+    return isNode(node) && node.anchor ? ` (to hold an anchor, name it ${OWN_KEY}${key})` : '';
   }
 
   /** As in `lanes[2] (docs).needs`. */
@@ -96,8 +103,10 @@ export class Source {
       return;
     }
     this.#document = parsed;
-    for (const { offset, message } of cutValues(parsed, text))
+    const cut = cutValues(parsed, text);
+    for (const { offset, message } of cut.slice(0, MAX_REMARKS))
       this.remarks.push(`${this.file}:${this.#lines.linePos(offset).line}: ${message}`);
+    if (cut.length > MAX_REMARKS) this.remarks.push(`${this.file}: so it is with ${cut.length - MAX_REMARKS} more.`);
     try {
       this.value = parsed.toJS({ maxAliasCount: -1 });
     } catch (error) {

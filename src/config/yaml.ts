@@ -10,14 +10,11 @@ import {
   Lexer,
   type LineCounter,
   Parser,
-  visit,
 } from 'yaml';
-import { clipped } from '../basics/wording.ts';
 import { MAX_FILE_BYTES } from './text.ts';
 
 export const MAX_ITEMS = 10_000;
 const MAX_DEPTH = 64;
-const MAX_CUT_VALUES = 5;
 /** What a node weighs beside its text, so that a bomb of empty lists is as heavy as any. */
 const NODE_WEIGHT = 16;
 
@@ -56,24 +53,6 @@ export function parseYaml(text: string, lines: LineCounter): Document | SyntaxPr
     problems.push({ offset: 0, message: 'its aliases expand past the limit of 16 MiB; repeat less' });
   }
   return problems.length > 0 ? problems : document;
-}
-
-/** The unquoted values that end at a #, as `Fix issue #12` does. */
-export function cutValues(document: Document, text: string): SyntaxProblem[] {
-  const found: SyntaxProblem[] = [];
-  visit(document, {
-    Scalar(_, { type, range }) {
-      const [start = 0, end = 0] = range ?? [];
-      const [, word] = /^[ \t]+#([^\s#]+)/.exec(text.slice(end, end + 100)) ?? [];
-      if (type === 'PLAIN' && word)
-        found.push({
-          offset: start,
-          message: `YAML reads "#${clipped(word, 20)}" and the rest of that line as a comment. If it is part of the value, quote the value.`,
-        });
-      return found.length < MAX_CUT_VALUES ? undefined : visit.BREAK;
-    },
-  });
-  return found;
 }
 
 /** One such line sets off many errors, none of which names it. */

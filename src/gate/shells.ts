@@ -3,7 +3,8 @@ import type { Rule } from './rules/rule.ts';
 import type { Setting } from './types.ts';
 import { isWindowsPath } from './windows-paths.ts';
 
-export type Shell = 'bash' | 'powershell' | 'cmd';
+export const SHELLS = ['bash', 'powershell', 'cmd'] as const;
+export type Shell = (typeof SHELLS)[number];
 
 /** How a new shell starts. `argv` is the name of its script, and then its arguments. */
 export type Start = Pick<Site, 'trace' | 'cwd' | 'variables' | 'input'> & { runner: string; argv: string[] };

@@ -76,6 +76,18 @@ describe.concurrent('what a person is told', () => {
   });
 
   test.for([
+    ['lanes:\n  - id: a #first\n    run: echo hi # Why.\n    nope: 1', /^(?!.*YAML reads).*unknown key/s],
+    ['lanes:\n  - id: a\n    prompt: #12 is broken', /has none.*plan.yaml:3: YAML reads "#12 is broken"/s],
+    ['lanes:\n  - prompt: Count the # of users', /plan.yaml:2: YAML reads "# of users"/],
+    [`lanes:\n${'  - run: echo issue #1\n'.repeat(7)}`, /so it is with 2 more/],
+    ['base: &base { deadline: 1m }\nlanes: [{ id: a, run: x }]', /name it x-base/],
+    ['lanes: [{ id: a, run: x }, { id: b, run: x, needs: zz }]', /^(?!.*did you mean).*unknown lane/s],
+  ])('the refusal of %j gives the clues that help, and no others', async ([plan, pattern], { world }) => {
+    world.write('plan.yaml', plan);
+    expect((await world.nightlane('run', 'plan.yaml')).stderr).toMatch(pattern);
+  });
+
+  test.for([
     [{ 'task.md': '# Task\n\nTidy up.' }, 'task.md', /not a plan.*nightlane plan task.md/s],
     [{ 'plan.json': '{\n// Mine\n"lanes": [] }' }, 'plan.json', /1 problem.*plan.json:2.*a comment begins with #/s],
     [

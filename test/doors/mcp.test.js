@@ -74,7 +74,7 @@ describe.concurrent('the MCP server', () => {
     );
     expect((await call('dispatch', { lanes: [{ id: 'a', prompt: 'Go.', args: ['--yolo'] }] })).error).toContain('args');
     expect((await call('dispatch', { wave: 'plan', lanes: [{ id: 'a', run: 'true' }] })).error).toContain(
-      'Choose another with "wave"',
+      'Choose another name',
     );
     await client.close();
   });

@@ -47,7 +47,7 @@ export function renderWaveList(waves: WaveStatus[]): string {
 function unchecked({ lanes }: WaveStatus): string[] {
   const isSkipped = lanes.some(({ check }) => check === 'skipped');
   return isSkipped
-    ? ['Not checked: whether what worked still works. Commit journeys for that; see nightlane init.']
+    ? ['Not checked: whether what worked still works. For that, commit journeys under "check" in nightlane.yaml.']
     : [];
 }
 

@@ -72,6 +72,7 @@ function configuration(config: Config, source: Source): Checkup[] {
     existsSync(path)
       ? ok('configuration', path)
       : amiss('configuration', `no ${CONFIG_FILE}, so the defaults apply`, 'nightlane init', false),
+    ...source.remarks.map((remark) => amiss('configuration', remark, 'Read that line.', false)),
   ];
 }
 

@@ -50,7 +50,7 @@ export async function chooseName(
     throw new NightlaneError(
       'name-taken',
       `This project already has ${holder} named ${name.exactly}.`,
-      'Choose another with --wave, or leave --wave out to get a free one.',
+      'Choose another name, or give none to get a free one.',
     );
   }
   for (let number = 1; ; number++) {

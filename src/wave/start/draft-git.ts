@@ -70,7 +70,7 @@ export async function draftGit(
     );
   if (changes.includes(posix.join(subfolder, CONFIG_FILE)))
     notes.push(
-      `Lanes are checked by the journeys in the committed ${CONFIG_FILE}. Commit it for its new ones to apply.`,
+      `Lanes are checked by the journeys in the committed ${CONFIG_FILE}. If you have changed them, commit it.`,
     );
   if (usesLfs.code === 0) notes.push(...lfsNotes(programs));
   const hasSubmodules = (await tryGit(checkout, ['cat-file', '-e', `${commit}:.gitmodules`])).code === 0;
