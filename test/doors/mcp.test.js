@@ -76,6 +76,8 @@ describe.concurrent('the MCP server', () => {
     expect((await call('dispatch', { wave: 'plan', lanes: [{ id: 'a', run: 'true' }] })).error).toContain(
       'Choose another name',
     );
+    world.commit({ 'a.txt': '' });
+    expect((await call('check', { against: 'nope' })).error).toContain('"against" names nope');
     await client.close();
   });
 
