@@ -37,7 +37,7 @@ export class Workshop {
   readonly settings: WorkshopSettings;
   /** What the check could not cover. */
   readonly gaps = new Set<string>();
-  readonly withCore = pLimit(Math.min(availableParallelism(), MOST_CORES));
+  readonly withCore: <T>(work: () => Promise<T>) => Promise<T> = pLimit(Math.min(availableParallelism(), MOST_CORES));
   readonly #turns = new Map<string, LimitFunction>();
 
   readonly #delays = new Set<string>();
