@@ -71,14 +71,14 @@ export class Streams {
   /** While a page is open, someone can answer the gate, so its questions wait. Gives the folders of the live waves. */
   attendLiveWaves(): string[] {
     const waves = this.#open.size > 0 ? this.#places.projects.flatMap((project) => this.#places.waves(project)) : [];
-    const live = waves.flatMap(({ wave, journal }) =>
-      attempt(() => !journal.catchUp().endedAt && hasCrew(wave)) ? wave.dir : [],
-    );
-    // Once resumed, such a wave asks sooner than it is seen to be live.
-    const refused = waves.flatMap(({ wave, journal }) =>
-      attempt(() => mayAskAgain(journal.catchUp())) ? wave.dir : [],
-    );
-    const wanted = new Set([...live, ...refused]);
+    const live: string[] = [];
+    const wanted = new Set<string>();
+    for (const { wave, journal } of waves) {
+      const state = attempt(() => journal.catchUp());
+      const isLive = state && !state.endedAt && attempt(() => hasCrew(wave));
+      if (isLive) live.push(wave.dir);
+      if (isLive || (state && mayAskAgain(state))) wanted.add(wave.dir);
+    }
     for (const [dir, lock] of this.#attended) {
       if (wanted.has(dir)) continue;
       lock?.release();
@@ -93,6 +93,7 @@ export class Streams {
   }
 }
 
+/** Once resumed, such a wave asks sooner than it is seen to be live. */
 function mayAskAgain({ lanes }: WaveState): boolean {
   return [...lanes.values()].some(
     ({ phase }) => phase.name === 'failed' && phase.failure.cause === 'denied' && !phase.failure.final,
