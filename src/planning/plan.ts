@@ -8,7 +8,7 @@ import { withScratch } from '../job/scratch.ts';
 import { callerEnvironment } from '../os/own-process.ts';
 import { ungatedAgents } from '../plan/notes.ts';
 import { NightlaneError } from '../store/errors.ts';
-import { makeHome, realHome } from '../store/home.ts';
+import { makeHome } from '../store/home.ts';
 import { resolveBase } from '../wave/start/draft-git.ts';
 import { foresee } from '../wave/start/foresight.ts';
 import { copyProject } from './copy.ts';
@@ -63,9 +63,8 @@ export async function makePlan(request: PlanRequest): Promise<Planned> {
       );
     }
 
-    const { policy, checkout, plan: own } = draft.snapshot;
-    const setting = { cwd: project.dir, folder: checkout, stateHome: realHome(), env };
-    const refusedIn = ({ plan }: Sketch) => foresee(plan.lanes, policy, setting).map(({ text }) => text);
+    const { policy, plan: own } = draft.snapshot;
+    const refusedIn = ({ plan }: Sketch) => foresee(plan.lanes, draft.snapshot).map(({ text }) => text);
     const { sketch, revisions, warnings } = await improve(panel, task, first.value, { validate, refusedIn });
     const { named, invented } = splitOutOfScope(sketch.document.outOfScope, task);
     const start = await resolveBase(project, undefined);

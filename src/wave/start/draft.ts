@@ -14,7 +14,6 @@ import { quoteCommand } from '../../os/programs.ts';
 import { loadPlan } from '../../plan/load.ts';
 import { planNotes } from '../../plan/notes.ts';
 import { NightlaneError } from '../../store/errors.ts';
-import { realHome } from '../../store/home.ts';
 import type { Snapshot } from '../wave.ts';
 import { draftGit, resolveBase } from './draft-git.ts';
 import { foresee } from './foresight.ts';
@@ -85,9 +84,8 @@ export async function draftWave({ cwd, work, agent, name, base, onCluster }: Wav
   if (agent !== undefined && plan.lanes.every(({ task }) => task.kind !== 'agent' || task.agent.name !== agent)) {
     notes.push('--agent has no effect, since no lane is left without an agent.');
   }
-  const setting = { cwd: project.dir, folder: settings.checkout, stateHome: realHome(), env: callerEnvironment() };
   // What a lane's own variables hold is not known yet.
-  const refused = foresee(plan.lanes, settings.policy, setting).filter(
+  const refused = foresee(plan.lanes, settings).filter(
     ({ decision, command }) => decision === 'deny' && !/[$%]/.test(command),
   );
   notes.push(...refused.slice(0, MAX_FORESEEN).map(({ text }) => redactor(callerEnvironment()).text(text)));

@@ -1,8 +1,11 @@
 import { join } from 'node:path';
 import { judgeCommand } from '../../gate/judge.ts';
-import type { Policy, Setting, Verdict } from '../../gate/types.ts';
+import type { Verdict } from '../../gate/types.ts';
+import { callerEnvironment } from '../../os/own-process.ts';
 import type { Lane } from '../../plan/plan.ts';
+import { realHome } from '../../store/home.ts';
 import { homePaths } from '../../store/layout.ts';
+import type { Snapshot } from '../wave.ts';
 
 export interface Foreseen {
   command: string;
@@ -11,10 +14,14 @@ export interface Foreseen {
 }
 
 /** The plan's commands that the gate would stop, so that nobody learns it only after an agent's work. */
-export function foresee(lanes: Lane[], policy: Policy, inProject: Omit<Setting, 'role'>): Foreseen[] {
+export function foresee(
+  lanes: Lane[],
+  { policy, project, checkout }: Pick<Snapshot, 'policy' | 'project' | 'checkout'>,
+): Foreseen[] {
+  const inProject = { cwd: project, folder: checkout, stateHome: realHome(), env: callerEnvironment() };
   // A stand-in: from any worktree, the user's checkout is outside.
   const folder = join(homePaths(inProject.stateHome).projects, 'worktree');
-  const inWorktree = { ...inProject, cwd: folder, folder, checkout: inProject.folder };
+  const inWorktree = { ...inProject, cwd: folder, folder, checkout };
   const seen = new Set<string>();
   return lanes.flatMap(({ id, task, accept, place }) => {
     const commands = [
@@ -22,8 +29,10 @@ export function foresee(lanes: Lane[], policy: Policy, inProject: Omit<Setting, 
       ...accept.map((command) => ['accept', command] as const),
     ];
     return commands.flatMap(([role, command]) => {
-      if (seen.size === seen.add(`${place} ${role} ${command}`).size) return [];
-      const namesCheckout = place === 'worktree' && command.includes(inProject.folder);
+      const key = `${place} ${role} ${command}`;
+      if (seen.has(key)) return [];
+      seen.add(key);
+      const namesCheckout = place === 'worktree' && command.includes(checkout);
       const { decision, reason } = judgeCommand(command, policy, { ...(namesCheckout ? inWorktree : inProject), role });
       const fate = decision === 'ask' ? 'ask before' : 'refuse';
       const text = `In the lane ${id}, the gate may ${fate} \`${command}\`. ${reason}`;
