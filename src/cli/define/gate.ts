@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { runHook } from '../../gate/hook/quick-start.ts';
+import { SHELLS } from '../../gate/shells.ts';
 import { define, defineReport } from './shared.ts';
 
 const approvals = () => import('../commands/approvals.ts');
@@ -15,11 +16,7 @@ export function defineGateCommands(program: Command): void {
     'gate check --batch < commands.jsonl',
   ])
     .option('--unattended', 'judge as in unattended mode')
-    .addOption(
-      new Option('--shell <shell>', 'the shell that would run it')
-        .choices(['bash', 'powershell', 'cmd'])
-        .default('bash'),
-    )
+    .addOption(new Option('--shell <shell>', 'the shell that would run it').choices(SHELLS).default('bash'))
     .option('--batch', 'read {"command"} lines on stdin, and print one verdict a line')
     .action(async (text, options) => (await commands()).check(text, options));
 

@@ -68,10 +68,11 @@ function approved(said: Omit<Review, 'verdict'>, more?: Partial<Progress>): Turn
   return { changes: { stage: 'merge', review: { ...said, verdict: 'approved' }, ...more } };
 }
 
-function choices({ wave, lane }: LaneContext): string {
-  return `${howToLand({ wave, lane })}. To send it back: nightlane resume ${wave.name}/${lane.id} --note "..."`;
+function choices(context: LaneContext): string {
+  const { wave, lane } = context;
+  return `${howToLand(context)}. To send it back: nightlane resume ${wave.name}/${lane.id} --note "..."`;
 }
 
-function howToLand({ wave, lane }: Pick<LaneContext, 'wave' | 'lane'>): string {
+function howToLand({ wave, lane }: LaneContext): string {
   return `To land it as it is: nightlane approve ${wave.name}/${lane.id}`;
 }
